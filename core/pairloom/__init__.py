@@ -1,0 +1,1 @@
+"""Clustering with a human in the loop."""
