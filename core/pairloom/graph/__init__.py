@@ -1,0 +1,1 @@
+"""From feature vectors to a neighbour graph and its smooth functions."""

@@ -1,0 +1,1 @@
+"""Array routines that the features, the engine and the encoder share."""
