@@ -1,0 +1,57 @@
+"""The ``pairloom`` command. Each subcommand imports what it needs only once it runs."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.metadata import version
+from importlib.util import find_spec
+
+from pairloom.cli import serve
+from pairloom.errors import InputError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    own, flags = serve.split_streamlit_flags(sys.argv[1:] if argv is None else argv)
+    parser = _parser()
+    args = parser.parse_args(own)
+    if flags and args.run not in serve.COMMANDS:
+        parser.error(f"{flags[0]} applies only to the commands that start the app")
+    args.streamlit_flags = flags
+    try:
+        args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has all it wants. Python flushes once more on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (InputError, OSError) as error:
+        print(f"pairloom: {_describe(error)}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="pairloom",
+        description="Clustering with a human in the loop. Without a command, starts the app.",
+        epilog=serve.FLAGS_HELP,
+    )
+    parser.add_argument("--version", action="version", version=f"pairloom {version('pairloom')}")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+    serve.register(subparsers)
+    for name in ("cluster", "encode", "export"):
+        if find_spec(f"pairloom.cli.{name}"):
+            import_module(f"pairloom.cli.{name}").register(subparsers)
+    parser.set_defaults(run=serve.start)
+    return parser
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)
