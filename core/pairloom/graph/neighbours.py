@@ -1,6 +1,7 @@
 """Euclidean nearest neighbours: exact on small data, from an inverted-file index on large data."""
 
 import numpy as np
+from scipy import sparse
 from scipy.spatial.distance import cdist
 
 Neighbours = tuple[np.ndarray, np.ndarray]
@@ -51,6 +52,13 @@ def first_copies(X: np.ndarray) -> np.ndarray:
         hashes[start : start + 4096] = mixed @ weights
     _, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
     return first[inverse]
+
+
+def cell_means(points: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    """The mean of each cell that is not empty."""
+    sizes = np.bincount(cells)
+    shares = sparse.csr_array((1 / sizes[cells], (cells, np.arange(len(cells)))))
+    return (shares @ points)[sizes > 0].astype(np.float32)
 
 
 def _safe_scale(X: np.ndarray) -> float:

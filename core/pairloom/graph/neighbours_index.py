@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from numba import config
-from scipy import sparse
 
+from pairloom.graph.neighbours import cell_means
 from pairloom.graph.neighbours_scan import scan
 
 EMPTY = np.iinfo(np.int64).max
@@ -66,7 +66,7 @@ class _Cells:
         sample = points[rng.choice(n, min(n, 32 * count), replace=False)]
         centres = sample[:count]
         for _ in range(4):
-            centres = _means(sample, exact_keys(centres, sample, 1)[:, 0] & ROW_BITS)
+            centres = cell_means(sample, exact_keys(centres, sample, 1)[:, 0] & ROW_BITS)
         home = exact_keys(centres, points, 1)[:, 0] & ROW_BITS
         return cls(centres, home, *_group(home, len(centres)))
 
@@ -90,10 +90,3 @@ def _group(cells: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Positions sorted by cell, and where each cell starts among them."""
     order = np.argsort(cells.astype(np.min_scalar_type(count)), kind="stable")  # a radix sort
     return order, np.concatenate([[0], np.bincount(cells, minlength=count).cumsum()])
-
-
-def _means(points: np.ndarray, cells: np.ndarray) -> np.ndarray:
-    """The mean of each cell that is not empty."""
-    sizes = np.bincount(cells)
-    shares = sparse.csr_array((1 / sizes[cells], (cells, np.arange(len(cells)))))
-    return (shares @ points)[sizes > 0].astype(np.float32)

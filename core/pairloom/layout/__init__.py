@@ -1,0 +1,6 @@
+"""Where each row is drawn. The map is for looking at: the clustering never reads it."""
+
+from pairloom.layout.final import compile_umap, umap_layout
+from pairloom.layout.provisional import provisional_layout
+
+__all__ = ["compile_umap", "provisional_layout", "umap_layout"]

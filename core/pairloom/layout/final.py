@@ -1,0 +1,98 @@
+"""The final map: umap-learn on the engine's neighbours, started from the provisional map."""
+
+import io
+
+import numpy as np
+from scipy.linalg import orthogonal_procrustes
+
+from pairloom.graph.neighbours import Neighbours, nearest_neighbours
+from pairloom.layout.distinct import N_NEIGHBOURS, Distinct
+from pairloom.layout.provisional import normalise, sketch
+from pairloom.numeric.progress import Progress
+
+MESSAGE = "Refining the map"
+
+
+def umap_layout(
+    embedding: np.ndarray, neighbours: Neighbours, seed: int = 0, progress: Progress | None = None
+) -> np.ndarray:
+    """Coordinates (n, 2) of every row, turned and scaled to lie over the provisional map.
+
+    UMAP runs parallel numba code, so a threaded server must call this in a worker process.
+    """
+    progress = progress or (lambda share, message: None)
+    progress(0.0, MESSAGE)
+    distinct = Distinct.of(embedding, neighbours)
+    start = sketch(distinct)
+    if len(start) <= N_NEIGHBOURS + 1:  # the graph is complete, and says nothing
+        return start[distinct.place]
+    xy = _optimise(distinct, start, seed, progress)
+    xy = normalise(np.where(np.isfinite(xy), xy, start))
+    turn = orthogonal_procrustes(xy, start)[0]
+    return (xy @ turn).astype(np.float32)[distinct.place]
+
+
+def compile_umap(progress: Progress) -> None:
+    """Load UMAP and run each of its code paths, which numba compiles once and keeps on disk."""
+    progress(0.0, "Preparing to refine the map (a minute or two, the first time)")
+    for n in (50, 2500):
+        points = np.random.default_rng(0).random((n, 3), np.float32)
+        distinct = Distinct.of(points, nearest_neighbours(points, N_NEIGHBOURS))
+        _optimise(distinct, points[:, :2].copy(), 0, lambda share, message: None, n_epochs=24)
+
+
+def _optimise(
+    distinct: Distinct, start: np.ndarray, seed: int, progress: Progress, n_epochs: int = 0
+) -> np.ndarray:
+    from umap import umap_ as umap
+
+    n = len(start)
+    n_epochs = n_epochs or (400 if n <= 10_000 else 200)
+    random_state = np.random.RandomState(seed)
+    # UMAP counts each row as its own first neighbour, and expects distances of ordinary size.
+    rows = np.column_stack([np.arange(n, dtype=np.int32), distinct.rows])
+    distances = np.pad(distinct.distances / (distinct.distances.max() or 1), [(0, 0), (1, 0)])
+    graph = umap.fuzzy_simplicial_set(
+        start,
+        rows.shape[1],
+        random_state,
+        "euclidean",
+        knn_indices=rows,
+        knn_dists=distances,
+        compatibility_layout=False,
+    )[0]
+    # Few rows are drawn as large dots, which need room if each is to be clicked.
+    a, b = umap.find_ab_params(spread=1.0, min_dist=0.4 if n <= 5000 else 0.1)
+    return umap.simplicial_set_embedding(
+        start,
+        graph,
+        n_components=2,
+        initial_alpha=1.0,
+        a=a,
+        b=b,
+        gamma=1.0,
+        negative_sample_rate=5,
+        n_epochs=n_epochs,
+        init=start,
+        random_state=random_state,
+        metric="euclidean",
+        metric_kwds={},
+        densmap=False,
+        densmap_kwds={},
+        output_dens=False,
+        optimizer="adam",
+        good_initialization=True,
+        tqdm_kwds={"disable": False, "file": _Epochs(n_epochs, progress), "bar_format": "{n}"},
+    )[0]
+
+
+class _Epochs(io.TextIOBase):
+    """UMAP reports only through a tqdm bar; this is the file that the bar is written to."""
+
+    def __init__(self, n_epochs: int, progress: Progress) -> None:
+        self.n_epochs, self.progress = n_epochs, progress
+
+    def write(self, text: str) -> int:
+        if text.strip().isdigit():
+            self.progress(0.1 + 0.9 * int(text) / self.n_epochs, MESSAGE)
+        return len(text)

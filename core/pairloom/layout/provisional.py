@@ -1,0 +1,108 @@
+"""The map shown at once, and the start of the final one.
+
+Rows are pooled into a few hundred cells, the cells are arranged by t-SNE's forces on the links
+between them, and each row settles among its neighbours. Nothing here needs compiling.
+"""
+
+import numpy as np
+from scipy.spatial.distance import pdist, squareform
+
+from pairloom.graph.neighbours import Neighbours, cell_means, query_neighbours
+from pairloom.layout.distinct import Distinct
+
+CELLS = 400
+BLOCK = 8192
+RADIUS = 5.0
+"""The root mean square distance of the rows from the centre, in both maps."""
+
+
+def provisional_layout(embedding: np.ndarray, neighbours: Neighbours) -> np.ndarray:
+    """Coordinates (n, 2) that already show the groups, in a fraction of UMAP's time."""
+    distinct = Distinct.of(embedding, neighbours)
+    return sketch(distinct)[distinct.place]
+
+
+def sketch(distinct: Distinct) -> np.ndarray:
+    """The provisional place of each distinct row."""
+    points, rng = distinct.points, np.random.default_rng(0)
+    if len(points) <= distinct.rows.shape[1] + 1:  # every row is every other's neighbour
+        return normalise(_flatten(points))
+    centres, cell = _pool(points, rng)
+    places = _arrange(_affinities(centres, cell, distinct.rows), _flatten(centres), rng)
+    if len(centres) == len(points):
+        return normalise(places[cell])
+    spacing = float(np.median(query_neighbours(places, places, 4)[1][:, -1]))
+    xy = _settle(places[cell] / max(spacing, 1e-6), distinct.rows)
+    return normalise(xy + rng.normal(scale=0.3, size=xy.shape))
+
+
+def normalise(xy: np.ndarray) -> np.ndarray:
+    """Centre a map and scale it to `RADIUS`."""
+    xy = xy - xy.mean(axis=0, dtype=np.float64)
+    radius = np.sqrt((xy**2).sum() / len(xy))
+    return (xy * (RADIUS / radius) if radius else xy).astype(np.float32)
+
+
+def _flatten(points: np.ndarray) -> np.ndarray:
+    """The first two principal components of a few points."""
+    left, sizes, _ = np.linalg.svd(points - points.mean(axis=0, dtype=float), full_matrices=False)
+    xy = (left * sizes)[:, :2]
+    return np.pad(xy, [(0, 0), (0, 2 - xy.shape[1])])
+
+
+def _pool(points: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """K-means centres, and each row's cell."""
+    if len(points) <= CELLS:
+        return points, np.arange(len(points))
+    sample = points[rng.choice(len(points), min(len(points), 25 * CELLS), replace=False)]
+    centres = sample[:CELLS]
+    for _ in range(2):
+        centres = cell_means(sample, query_neighbours(centres, sample, 1)[0][:, 0])
+    return centres, query_neighbours(centres, points, 1)[0][:, 0]
+
+
+def _affinities(centres: np.ndarray, cell: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """How strongly each two cells attract: by the links between their rows, nearest first."""
+    count = len(centres)
+    links = np.zeros(count * count)
+    for rank, column in enumerate(rows.T):
+        links += np.bincount(cell * count + cell[column], minlength=count**2) / (rank + 2)
+    links = links.reshape(count, count)
+    links /= np.maximum(links.sum(axis=1, keepdims=True), 1e-9)
+    # A faint pull to the nearest centres places the groups that have no links out of them.
+    ranks = squareform(pdist(centres)).argsort(axis=1).argsort(axis=1)
+    links += 0.02 / (1 + ranks) ** 1.5
+    np.fill_diagonal(links, 0)
+    links /= links.sum(axis=1, keepdims=True)
+    return ((links + links.T) / 2).astype(np.float32)
+
+
+def _arrange(affinities: np.ndarray, start: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Exact t-SNE. Attraction stays exaggerated, which parts groups much as UMAP does."""
+    xy = normalise(start) / 50 + rng.normal(scale=1e-3, size=start.shape).astype(np.float32)
+    velocity = np.zeros_like(xy)
+    for exaggeration in [6.0] * 50 + [1.3] * 150:
+        x, y = np.ascontiguousarray(xy.T)
+        kernel = 1 / (1 + (x[:, None] - x) ** 2 + (y[:, None] - y) ** 2)
+        np.fill_diagonal(kernel, 0)
+        forces = (affinities - kernel * (len(xy) / exaggeration / kernel.sum())) * kernel
+        velocity = 0.85 * velocity + forces @ xy - forces.sum(axis=1, keepdims=True) * xy
+        xy += velocity
+    return xy
+
+
+def _settle(xy: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Move each row among its neighbours, heeding least those far from the rest."""
+    places = np.ascontiguousarray(xy, np.float32).view(np.complex64).ravel()
+    for _ in range(2):
+        moved = np.empty_like(places)
+        for start in range(0, len(places), BLOCK):
+            block = slice(start, start + BLOCK)
+            around = np.vstack([places[block], places[rows[block].T]])
+            centre = around.mean(axis=0)
+            for _ in range(3):
+                weights = 1 / (9 + np.abs(around - centre) ** 2)
+                centre = (weights * around).sum(axis=0) / weights.sum(axis=0)
+            moved[block] = centre
+        places = moved
+    return places.view(np.float32).reshape(-1, 2)
