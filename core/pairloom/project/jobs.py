@@ -1,0 +1,208 @@
+"""Long work in worker processes, so that no page waits for it and no crash reaches the server."""
+
+import logging
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache as once
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from pairloom.graph.neighbours import Neighbours
+from pairloom.layout import compile_umap, umap_layout
+from pairloom.numeric.progress import Progress
+from pairloom.project.cache import ArrayCache
+
+State = Literal["running", "done", "failed", "cancelled"]
+WORKERS = 3
+"""Processes for maps, and as many again for other work. Further jobs wait their turn."""
+KILLED = "The work was stopped twice from outside. The computer may be short of memory."
+
+log = logging.getLogger(__name__)
+
+
+class Job:
+    """Work under way. `message` says what it is doing or, once it has failed, why."""
+
+    def __init__(self) -> None:
+        self.state: State = "running"
+        self.share = 0.0
+        self.message = "Starting"
+        self.result: Any = None
+        self._lock = threading.Lock()
+        self._ended = threading.Event()
+        self._worker: _Worker | None = None
+
+    def cancel(self) -> None:
+        """Stop at once, whatever the work is in the middle of."""
+        self._end("cancelled", "Cancelled")
+        with self._lock:
+            if self._worker:
+                self._worker.process.kill()
+
+    def wait(self, timeout: float | None = None) -> bool:
+        """Block until the job has ended; False if `timeout` seconds pass first."""
+        return self._ended.wait(timeout)
+
+    def _report(self, share: float, message: str) -> None:
+        with self._lock:
+            if self.state == "running":
+                self.share, self.message = min(max(float(share), 0.0), 1.0), message
+
+    def _assign(self, worker: "_Worker | None") -> bool:
+        """Name the process that `cancel` must kill. False if the job has already ended."""
+        with self._lock:
+            self._worker = worker
+            return self.state == "running"
+
+    def _end(self, state: State, message: str, result: Any = None) -> None:
+        with self._lock:
+            if self.state == "running":
+                self.share = 1.0 if state == "done" else self.share
+                self.result, self.message, self.state = result, message, state
+        self._ended.set()
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", Path(__file__).with_name("worker.py")],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            # Waiting OpenMP threads would otherwise spin on cores that the server needs.
+            env={"OMP_WAIT_POLICY": "PASSIVE", **os.environ}
+            | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+        )
+
+    def call(self, call: tuple, progress: Progress) -> tuple[State, Any]:
+        calls, replies = self.process.stdin, self.process.stdout
+        assert calls and replies
+        # Wrapped twice, so that the worker's listening thread imports nothing.
+        pickle.dump(pickle.dumps(call, pickle.HIGHEST_PROTOCOL), calls, pickle.HIGHEST_PROTOCOL)
+        calls.flush()
+        while (reply := pickle.load(replies))[0] == "progress":
+            progress(*reply[1:])
+        return reply
+
+    def stop(self) -> None:
+        with suppress(OSError), self.process:
+            self.process.kill()
+
+
+class _Pool:
+    """At most `WORKERS` processes, of which one stays on between jobs with its imports done."""
+
+    def __init__(self) -> None:
+        self._slots = threading.Semaphore(WORKERS)
+        self._lock = threading.Lock()
+        self._idle: _Worker | None = None
+
+    def start(
+        self, call: tuple, after: Job | None = None, keep: Callable[[Any], None] | None = None
+    ) -> Job:
+        job = Job()
+        threading.Thread(target=self._run, args=(job, call, after, keep), daemon=True).start()
+        return job
+
+    def _run(
+        self, job: Job, call: tuple, after: Job | None, keep: Callable[[Any], None] | None
+    ) -> None:
+        while after and not after.wait(0.2):
+            job._report(0, after.message)
+        while not self._slots.acquire(timeout=0.2):
+            job._report(0, "Waiting for other work to finish")
+            if job.state != "running":
+                return
+        try:
+            state, value = self._try(job, call) or self._try(job, call) or ("failed", KILLED)
+            if state != "done":
+                job._end(state, value)
+                return
+            if keep:
+                keep(value)
+            job._end("done", "Done", value)
+        except Exception as error:
+            log.exception("A job could not be run")
+            job._end("failed", f"The work could not be started ({error}).")
+        finally:
+            self._slots.release()
+
+    def _try(self, job: Job, call: tuple) -> tuple[State, Any] | None:
+        """The outcome of the call, or None if the worker died."""
+        if job.state != "running":
+            return None
+        worker, outcome = self._take(), None
+        try:
+            with suppress(EOFError, OSError, pickle.UnpicklingError):
+                outcome = worker.call(call, job._report) if job._assign(worker) else None
+        finally:
+            healthy = job._assign(None) and outcome is not None
+            with self._lock:
+                kept = healthy and self._idle is None
+                if kept:
+                    self._idle = worker
+            if not kept:
+                worker.stop()
+        return outcome
+
+    def _take(self) -> _Worker:
+        with self._lock:
+            worker, self._idle = self._idle, None
+        if worker and worker.process.poll() is None:
+            return worker
+        if worker:
+            worker.stop()
+        return _Worker()
+
+
+_maps, _other_work = _Pool(), _Pool()
+_layouts: dict[tuple[Path, str], Job] = {}
+_layouts_lock = threading.RLock()
+
+
+def submit(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Job:
+    """Run ``function(*args, **kwargs, progress=...)``, which must be importable, in a worker."""
+    return _other_work.start((function, args, kwargs))
+
+
+def warm_up() -> Job:
+    """Have a worker load UMAP, which the first time means compiling it. Later calls do nothing."""
+    with _layouts_lock:
+        return _warming()
+
+
+@once
+def _warming() -> Job:
+    return _maps.start((compile_umap, (), {}))
+
+
+def start_layout(
+    embedding: np.ndarray, neighbours: Neighbours, seed: int, cache: ArrayCache | None, key: str
+) -> Job:
+    """The job whose result is the UMAP map: done already if cached, shared if under way."""
+    if cache is None:
+        return _maps.start((umap_layout, (embedding, neighbours, seed), {}), warm_up())
+    with _layouts_lock:
+        for ended in [name for name, job in _layouts.items() if job.state != "running"]:
+            del _layouts[ended]
+        if job := _layouts.get((cache.folder, key)):
+            return job
+        if stored := cache.load(key):
+            job = Job()
+            job._end("done", "Done", stored["xy"])
+            return job
+        call = (umap_layout, (embedding, neighbours, seed), dict[str, Any]())
+        job = _maps.start(call, warm_up(), partial(_store, cache, key))
+        _layouts[cache.folder, key] = job
+        return job
+
+
+def _store(cache: ArrayCache, key: str, xy: np.ndarray) -> None:
+    cache.save(key, {"xy": xy})

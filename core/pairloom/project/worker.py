@@ -1,0 +1,66 @@
+"""A worker process: runs the calls that arrive on standard input, one at a time.
+
+It is run as a script by `pairloom.project.jobs`. `multiprocessing` would instead run the parent's
+``__main__`` again, which under Streamlit is whichever page was drawn last.
+"""
+
+import os
+import pickle
+import queue
+import signal
+import sys
+import threading
+import traceback
+from typing import BinaryIO
+
+NICENESS = 5
+"""Clicks come first: a worker takes the processor time that the server leaves."""
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server; we follow it out
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # a library that prints must not write among the replies
+    calls: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(calls,), daemon=True).start()
+    while True:
+        _run(calls, replies)
+
+
+def _listen(calls: "queue.SimpleQueue[bytes]") -> None:
+    """Pass calls on until the pipe closes, as it does however the server ends."""
+    try:
+        while True:
+            calls.put(pickle.load(sys.stdin.buffer))
+    finally:
+        os._exit(0)
+
+
+def _run(calls: "queue.SimpleQueue[bytes]", replies: BinaryIO) -> None:
+    lock = threading.Lock()  # the work may report from several threads
+
+    def reply(*message: object) -> None:
+        data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+        with lock:
+            replies.write(data)
+            replies.flush()
+
+    from pairloom.errors import InputError
+
+    try:
+        function, args, kwargs = pickle.loads(calls.get())
+        result = function(*args, **kwargs, progress=lambda *news: reply("progress", *news))
+        reply("done", result)
+    except InputError as error:
+        reply("failed", str(error))
+    except MemoryError:
+        reply("failed", "There is not enough memory for this.")
+    except Exception as error:
+        traceback.print_exc()
+        reply("failed", f"Something went wrong ({type(error).__name__}: {error}).")
+
+
+if __name__ == "__main__":
+    main()
