@@ -1,0 +1,89 @@
+"""The slow things that follow from the data alone: the fitted engine and the map."""
+
+from dataclasses import dataclass
+from functools import cache as once
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+
+from pairloom.cluster import LocalClustering
+from pairloom.data import own_coordinates
+from pairloom.layout import provisional_layout
+from pairloom.numeric.progress import Progress
+from pairloom.project import jobs
+from pairloom.project.cache import ArrayCache, content_key
+from pairloom.project.source import Source
+
+COMPUTING_PACKAGES = ("numeric", "data", "graph", "cluster", "layout")
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    xy: np.ndarray
+    key: str
+    """Changes whenever the positions do."""
+    final: bool
+    share: float = 1.0
+    message: str = ""
+    """What the worker is doing, or why it failed."""
+    failed: bool = False
+
+
+@once
+def code_key() -> str:
+    """A hash of the code behind cached arrays, so that no upgrade is served a stale result."""
+    root = Path(__file__).parents[1]
+    files = sorted(path for name in COMPUTING_PACKAGES for path in (root / name).rglob("*.py"))
+    libraries = [version(name) for name in ("numpy", "scipy", "scikit-learn")]
+    return content_key([path.read_bytes() for path in files], libraries)
+
+
+class Derived:
+    def __init__(
+        self,
+        source: Source,
+        n_clusters: int | str,
+        seed: int,
+        cache: ArrayCache | None,
+        progress: Progress | None = None,
+    ) -> None:
+        self.source, self.seed, self._cache = source, seed, cache
+        self.key = content_key(source.key, n_clusters, seed, code_key())
+        self.model = LocalClustering(n_clusters=n_clusters, random_state=seed)
+        self._job: jobs.Job | None = None
+        if cache and (arrays := cache.load(self.key)):
+            self.model.from_arrays(arrays)
+            return
+        features = source.features(_part(progress, 0.0, 0.2))
+        self.model.fit(features.matrix, progress=_part(progress, 0.2, 1.0))
+        if cache:
+            cache.save(self.key, self.model.to_arrays())
+
+    def layout(self) -> Layout:
+        """Return the best map so far, starting UMAP if need be. Never waits for it."""
+        if self._own is not None:
+            return Layout(self._own, f"{self.key}-own", final=True)
+        graph = (self.model.embedding_, self.model.neighbours_)
+        job = self._job = self._job or jobs.start_layout(
+            *graph, self.seed, self._cache, f"{self.key}-umap"
+        )
+        if job.state == "done":
+            return Layout(job.result, f"{self.key}-umap", final=True)
+        failed = job.state != "running"
+        return Layout(self._draft, f"{self.key}-draft", False, job.share, job.message, failed)
+
+    @cached_property
+    def _own(self) -> np.ndarray | None:
+        return own_coordinates(self.source.dataset, self.source.schema)
+
+    @cached_property
+    def _draft(self) -> np.ndarray:
+        return provisional_layout(self.model.embedding_, self.model.neighbours_)
+
+
+def _part(progress: Progress | None, start: float, end: float) -> Progress | None:
+    if progress is None:
+        return None
+    return lambda share, words: progress(start + share * (end - start), words)

@@ -1,0 +1,146 @@
+"""A folder of projects."""
+
+import os
+import re
+import shutil
+import threading
+import uuid
+from collections import OrderedDict
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from platformdirs import user_data_path
+
+from pairloom.data import Dataset, Schema
+from pairloom.errors import InputError
+from pairloom.project.cache import ArrayCache
+from pairloom.project.project import Project
+from pairloom.project.source import Source
+from pairloom.project.store import StorageError, Store
+
+SUFFIX = ".pairloom"
+KEPT_OPEN = 4
+
+
+def home() -> Path:
+    """Return the folder for projects and caches."""
+    return Path(os.environ.get("PAIRLOOM_HOME") or user_data_path("pairloom", False)).expanduser()
+
+
+@dataclass(frozen=True)
+class Listing:
+    id: str
+    name: str
+    n_rows: int = 0
+    edited_at: str = ""
+    problem: str = ""
+    """Why the project cannot be opened, if so."""
+
+
+class Library:
+    """Projects live in `folder/projects`. Everyone who opens one gets the same `Project`."""
+
+    def __init__(
+        self, folder: Path, cache: ArrayCache | None = None, max_projects: int | None = None
+    ) -> None:
+        self.folder, self.max_projects = folder, max_projects
+        self.cache = cache or ArrayCache(folder / "cache")
+        self._projects = folder / "projects"
+        self._live: WeakValueDictionary[str, Project] = WeakValueDictionary()
+        self._kept: OrderedDict[str, Project] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def create(self, dataset: Dataset, schema: Schema, n_clusters: int | str) -> Project:
+        source = Source.new(dataset, schema)
+        source.features()  # unusable data is refused before anything is written
+
+        def write(draft: Path) -> None:
+            with closing(Store.create(draft)) as store, store.transaction():
+                store.describe(dataset.name, n_clusters)
+                source.save(store)
+
+        store = Store.open(self._add(write))
+        source.read_images_from(store)
+        return self._keep(Project(store, self.cache, source))
+
+    def adopt(self, path: Path) -> Project:
+        """Copy in a project file from elsewhere, once it has proved readable."""
+
+        def write(draft: Path) -> None:
+            shutil.copyfile(path, draft)
+            try:
+                Project.from_file(draft).close()
+                with closing(Store.open(draft)) as store:
+                    # A foreign file's own hash is no safe key to the shared cache.
+                    store.put(data_key=uuid.uuid4().hex)
+            except StorageError as error:
+                raise StorageError(str(error).replace(draft.name, path.name)) from error
+
+        return self.open(self._add(write).stem)
+
+    def open(self, project_id: str) -> Project:
+        path = self._path(project_id)
+        if not path.is_file():
+            raise InputError("There is no such project here. It may have been deleted.")
+        return self._keep(self._live.get(project_id) or Project.from_file(path, self.cache))
+
+    def recent(self) -> list[Listing]:
+        """List the projects, the most recently edited first."""
+        found = [_listing(path) for path in self._projects.glob(f"*{SUFFIX}")]
+        return sorted(found, key=lambda listing: listing.edited_at, reverse=True)
+
+    def delete(self, project_id: str) -> None:
+        with self._lock:
+            self._kept.pop(project_id, None)
+            project = self._live.pop(project_id, None)
+        if project:
+            project.close()
+        self._path(project_id).unlink(missing_ok=True)
+
+    def close(self) -> None:
+        with self._lock:
+            for project in list(self._live.values()):
+                project.close()
+            self._kept.clear()
+            self._live.clear()
+
+    def _path(self, project_id: str) -> Path:
+        if not re.fullmatch(r"\w[\w .()-]{0,199}", project_id):
+            raise InputError("There is no such project here.")
+        return self._projects / f"{project_id}{SUFFIX}"
+
+    def _add(self, write: Callable[[Path], None]) -> Path:
+        """Write a new project under a draft name, so that a failure leaves nothing behind."""
+        if self.max_projects is not None and len(self.recent()) >= self.max_projects:
+            raise InputError(f"Only {self.max_projects} projects fit here. Delete one first.")
+        path = self._path(uuid.uuid4().hex[:12])
+        draft = path.with_suffix(".part")
+        try:
+            self._projects.mkdir(mode=0o700, parents=True, exist_ok=True)
+            write(draft)
+            return draft.replace(path)
+        except OSError as error:
+            raise StorageError(f"The project could not be saved: {error.strerror}.") from error
+        finally:
+            with suppress(OSError):
+                draft.unlink()
+
+    def _keep(self, project: Project) -> Project:
+        with self._lock:
+            project = self._kept[project.id] = self._live.setdefault(project.id, project)
+            self._kept.move_to_end(project.id)
+            while len(self._kept) > KEPT_OPEN:
+                self._kept.popitem(last=False)
+            return project
+
+
+def _listing(path: Path) -> Listing:
+    try:
+        with closing(Store.open(path)) as store:
+            edited_at = store.last_edited() or store.get("created_at")
+            return Listing(path.stem, store.get("name"), store.get("n_rows"), edited_at)
+    except StorageError as error:
+        return Listing(path.stem, path.name, problem=str(error))

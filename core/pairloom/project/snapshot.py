@@ -1,0 +1,164 @@
+"""A project's clusters, names and pairs at one moment."""
+
+import copy
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from hashlib import sha256
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from pairloom.cluster import LocalClustering
+from pairloom.constraints import PairSet
+from pairloom.project.changes import Change, Edit
+from pairloom.project.numbering import match_numbers
+from pairloom.project.pairs import Conflict, Pair, SortedPairs, rows_of
+from pairloom.project.state import State
+
+ASIDE = -1
+Recall = Callable[[str], list[int] | None]
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """Immutable, so pages can read it while others edit."""
+
+    revision: int
+    ids: pd.Index
+    state: State
+    sorted_pairs: SortedPairs
+    model: LocalClustering
+    numbers: np.ndarray
+    """The cluster number of each of the engine's labels."""
+    partition: str
+    """A fingerprint of the engine's labels."""
+
+    @classmethod
+    def solve(
+        cls,
+        state: State,
+        ids: pd.Index,
+        model: LocalClustering,
+        earlier_labels: np.ndarray | None = None,
+        recall: Recall = lambda partition: None,
+        revision: int = -1,
+    ) -> Self:
+        """Cluster under `state`. Numbers are recalled if the result was seen before, else matched."""
+        pairs = SortedPairs.from_statements(state.statements.values(), ids)
+        aside = rows_of(ids, state.aside)
+        model = copy.copy(model)
+        model.update(
+            must_link=pairs.for_engine(same=True),
+            cannot_link=pairs.for_engine(same=False),
+            n_clusters=state.n_clusters,
+            set_aside=np.sort(aside[aside >= 0]),
+        )
+        partition = sha256(model.labels_.astype("<i2")).hexdigest()[:24]
+        numbers = recall(partition) or match_numbers(model.labels_, earlier_labels)
+        return cls(revision, ids, state, pairs, model, np.asarray(numbers, dtype=int), partition)
+
+    def after(self, changes: Sequence[Change], author: str = "") -> Self:
+        """Return what these changes would give. Nothing is stored."""
+        state = self.state.after([Edit(-1, author, "", "trial", tuple(changes))])
+        return self.solve(state, self.ids, self.model, self.labels)
+
+    @cached_property
+    def without_pairs(self) -> Self:
+        """The clusters that the same settings give with no pairs, numbered like these."""
+        if not self.state.statements:
+            return self
+        return self.solve(replace(self.state, statements={}), self.ids, self.model, self.labels)
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        """Each row's cluster number, from 0 and maybe with gaps; -1 for a row set aside."""
+        return np.append(self.numbers, ASIDE).astype(np.int32)[self.model.labels_]
+
+    @cached_property
+    def sizes(self) -> dict[int, int]:
+        counts = np.bincount(self.labels + 1)[1:]
+        return {cluster: int(counts[cluster]) for cluster in np.flatnonzero(counts).tolist()}
+
+    @property
+    def clusters(self) -> list[int]:
+        return list(self.sizes)
+
+    @property
+    def confidence(self) -> np.ndarray:
+        return self.model.confidence_
+
+    @property
+    def notes(self) -> list[str]:
+        return self.model.notes_
+
+    @property
+    def pairs(self) -> list[Pair]:
+        """The pairs in force, oldest first."""
+        return self.sorted_pairs.in_force
+
+    @property
+    def conflicts(self) -> list[Conflict]:
+        return self.sorted_pairs.conflicts
+
+    @property
+    def unmatched(self) -> list[Pair]:
+        """The stored pairs that name an id which is not in the data."""
+        return self.sorted_pairs.unmatched
+
+    @cached_property
+    def pair_set(self) -> PairSet:
+        kinds = (self.sorted_pairs.for_engine(same) for same in (True, False))
+        return PairSet.from_pairs(len(self.ids), *kinds)
+
+    @cached_property
+    def name_homes(self) -> dict[str, int | None]:
+        """The cluster that each name has followed, or None if its rows are gone."""
+        homes: dict[str, int | None] = {}
+        for name, anchors in self.state.names.items():
+            rows = self.rows_of(anchors)
+            votes = np.bincount(self.labels[rows[rows >= 0]] + 1)[1:]
+            homes[name] = int(votes.argmax()) if votes.any() else None
+        return homes
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        """The named clusters. One that several names have followed shows them all."""
+        names: dict[int, str] = {}
+        for name, home in self.name_homes.items():
+            if home is not None:
+                names[home] = f"{names[home]} + {name}" if home in names else name
+        return names
+
+    def name_of(self, cluster: int) -> str:
+        if cluster == ASIDE:
+            return "Set aside"
+        return self.names.get(cluster, f"Cluster {cluster + 1}")
+
+    def rows_of(self, ids: Sequence[str]) -> np.ndarray:
+        return rows_of(self.ids, ids)
+
+    def members(self, cluster: int) -> np.ndarray:
+        return np.flatnonzero(self.labels == cluster)
+
+    def core_rows(self, rows: np.ndarray, count: int) -> np.ndarray:
+        """Return up to `count` of `rows`, spread over the surer half of them, the surest first."""
+        surest = rows[np.argsort(-self.confidence[rows], kind="stable")]
+        half = max(len(rows) // 2, min(count, len(rows)))
+        return surest[np.unique(np.linspace(0, half - 1, min(count, half)).astype(int))]
+
+    @cached_property
+    def question(self) -> tuple[int, int] | None:
+        """The rows most worth asking about, or None when nothing is left to ask."""
+        skip = self.rows_of([end for pair in self.state.skipped for end in pair]).reshape(-1, 2)
+        disputed = [(each.pair.row_a, each.pair.row_b) for each in self.conflicts]
+        skipped = [(a, b) for a, b in skip.tolist() if a >= 0 and b >= 0]
+        for a, b in self.model.suggest(1, skip=skipped + disputed):
+            return int(a), int(b)
+        return None
+
+    def predict(self, matrix: Any) -> tuple[np.ndarray, np.ndarray]:
+        """Return the cluster number and the confidence of new rows, given their features."""
+        memberships = self.model.predict_proba(matrix)
+        return self.numbers[memberships.argmax(axis=1)], memberships.max(axis=1)
