@@ -4,6 +4,8 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
+from pairloom.numeric.blocks import row_blocks
+
 Neighbours = tuple[np.ndarray, np.ndarray]
 """Rows (int32) and distances (float32), both (n, k), nearest first; the lower row wins a tie."""
 
@@ -45,11 +47,11 @@ def first_copies(X: np.ndarray) -> np.ndarray:
     """For each row, the first row identical to it. Rows are compared by a 64-bit hash."""
     weights = np.random.default_rng(0).integers(2**64, size=X.shape[1], dtype=np.uint64) | 1
     hashes = np.empty(len(X), np.uint64)
-    for start in range(0, len(X), 4096):
-        block = X[start : start + 4096].astype(np.float32) + np.float32(0)  # -0.0 becomes 0.0
+    for rows in row_blocks(*X.shape, cells=2**17):
+        block = X[rows].astype(np.float32) + np.float32(0)  # -0.0 becomes 0.0
         mixed = block.view(np.uint32) * weights
         mixed ^= mixed >> 29
-        hashes[start : start + 4096] = mixed @ weights
+        hashes[rows] = mixed @ weights
     _, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
     return first[inverse]
 
@@ -74,13 +76,12 @@ def _as_float32(X: np.ndarray, scale: float) -> np.ndarray:
 
 def _uncompiled_keys(points: np.ndarray, queries: np.ndarray, k: int) -> np.ndarray:
     best = np.empty((len(queries), k), np.int64)
-    step = max(1, 2**18 // len(points))
     points = points.astype(np.float64)
-    for start in range(0, len(queries), step):
-        squared = cdist(queries[start : start + step], points, "sqeuclidean").astype(np.float32)
+    for rows in row_blocks(len(queries), len(points), cells=2**18):
+        squared = cdist(queries[rows], points, "sqeuclidean").astype(np.float32)
         keys = squared.view(np.int32).astype(np.int64) << 32 | np.arange(len(points))
         keys.partition(k - 1)
-        best[start : start + step] = np.sort(keys[:, :k])
+        best[rows] = np.sort(keys[:, :k])
     return best
 
 

@@ -35,10 +35,10 @@ def umap_layout(
 def compile_umap(progress: Progress) -> None:
     """Load UMAP and run each of its code paths, which numba compiles once and keeps on disk."""
     progress(0.0, "Preparing to refine the map (a minute or two, the first time)")
-    for n in (50, 2500):
+    for n in (50, 5000):
         points = np.random.default_rng(0).random((n, 3), np.float32)
         distinct = Distinct.of(points, nearest_neighbours(points, N_NEIGHBOURS))
-        _optimise(distinct, points[:, :2].copy(), 0, lambda share, message: None, n_epochs=24)
+        _optimise(distinct, points[:, :2].copy(), 0, lambda share, message: None, n_epochs=22)
 
 
 def _optimise(
@@ -47,7 +47,8 @@ def _optimise(
     from umap import umap_ as umap
 
     n = len(start)
-    n_epochs = n_epochs or (400 if n <= 10_000 else 200)
+    # From so good a start, trustworthiness on large data is level after some 80 epochs.
+    n_epochs = n_epochs or min(max(2_000_000 // n, 80), 400)
     random_state = np.random.RandomState(seed)
     # UMAP counts each row as its own first neighbour, and expects distances of ordinary size.
     rows = np.column_stack([np.arange(n, dtype=np.int32), distinct.rows])

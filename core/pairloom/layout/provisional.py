@@ -64,10 +64,10 @@ def _pool(points: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.
 def _affinities(centres: np.ndarray, cell: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """How strongly each two cells attract: by the links between their rows, nearest first."""
     count = len(centres)
-    links = np.zeros(count * count)
+    links = np.zeros((count, count))
     for rank, column in enumerate(rows.T):
-        links += np.bincount(cell * count + cell[column], minlength=count**2) / (rank + 2)
-    links = links.reshape(count, count)
+        tally = np.bincount(cell * count + cell[column], minlength=count**2)
+        links += tally.reshape(count, count) / (rank + 2)
     links /= np.maximum(links.sum(axis=1, keepdims=True), 1e-9)
     # A faint pull to the nearest centres places the groups that have no links out of them.
     ranks = squareform(pdist(centres)).argsort(axis=1).argsort(axis=1)
