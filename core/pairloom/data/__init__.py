@@ -1,0 +1,39 @@
+"""From a file to a table with stable row ids, and on to the matrix that is clustered."""
+
+from pairloom.data.cells import column_codes, column_numbers, column_text
+from pairloom.data.dataset import Dataset
+from pairloom.data.examples import EXAMPLES, load_example
+from pairloom.data.features import Features, build_features, own_coordinates
+from pairloom.data.guess import guess_schema
+from pairloom.data.ids import assign_ids
+from pairloom.data.images import has_images, row_image
+from pairloom.data.packing import pack, unpack
+from pairloom.data.readers import read_dataset, read_table
+from pairloom.data.readers.sheets import sheet_names
+from pairloom.data.readers.source import AmbiguousFileError
+from pairloom.data.schema import FEATURE_ROLES, Role, Schema
+
+__all__ = [
+    "EXAMPLES",
+    "FEATURE_ROLES",
+    "AmbiguousFileError",
+    "Dataset",
+    "Features",
+    "Role",
+    "Schema",
+    "assign_ids",
+    "build_features",
+    "column_codes",
+    "column_numbers",
+    "column_text",
+    "guess_schema",
+    "has_images",
+    "load_example",
+    "own_coordinates",
+    "pack",
+    "read_dataset",
+    "read_table",
+    "row_image",
+    "sheet_names",
+    "unpack",
+]

@@ -1,0 +1,116 @@
+"""What the cells of a column mean: text, numbers or categories."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pairloom.data.dataset import Dataset
+
+MISSING = (
+    *("", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "missing", "<na>", "(blank)", "\\n"),
+    *("?", ".", "-", "--", "---", "–", "—", "#n/a", "#na", "#null!", "#div/0!", "#value!", "#num!"),
+)
+PLAIN_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+"""A number such as 1,234, whose mark may separate decimals or thousands."""
+COMMA_NUMBER = r"^[+-]?((\d*|[1-9]\d{0,2}(\.\d{3})+),\d+([eE][+-]?\d+)?|[1-9]\d{0,2}(\.\d{3}){2,})$"
+GROUPED_NUMBER = r"^[+-]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?$"
+# Each rewrite removes one way of dressing a number: a sign, a currency, grouping by spaces.
+UNDRESS = (
+    (r"^[−–]", "-"),
+    (r"^\((.*\d.*)\)$", r"-\1"),
+    (r"^([+-]?)[$€£¥₹][\pZ]*|[\pZ]*[$€£¥₹%]$", r"\1"),
+    (r"(\d)[\pZ'’](\d{3})", r"\1\2"),
+    (r"(\d)[\pZ'’](\d{3})", r"\1\2"),
+    (r"^([\d.,]+)-$", r"-\1"),
+)
+
+
+def is_numeric(cells: pd.Series) -> bool:
+    """Tell whether the file stored this column as numbers rather than as text."""
+    return cells.dtype.kind in "fiu"
+
+
+def trimmed(cells: pd.Series) -> pa.Array:
+    """Return cells as Arrow text without their outer spaces, and "" where there is none."""
+    text = pc.cast(pa.array(cells, from_pandas=True), pa.large_string())
+    return pc.utf8_trim_whitespace(pc.fill_null(text, ""))
+
+
+def is_missing(text: pa.Array) -> np.ndarray:
+    return np.asarray(pc.is_in(pc.utf8_lower(text), pa.array(MISSING, text.type)))
+
+
+def matches(text: pa.Array, pattern: str) -> np.ndarray:
+    return np.asarray(pc.match_substring_regex(text, pattern))
+
+
+def undressed(text: pa.Array) -> pa.Array:
+    for pattern, replacement in UNDRESS:
+        text = pc.replace_substring_regex(text, pattern, replacement)
+    return text
+
+
+def plain_numbers(cells: pd.Series) -> np.ndarray | None:
+    """Return the numbers of a column spelled as a program would, quickly, or else None."""
+    if is_numeric(cells):
+        return cells.to_numpy(dtype=np.float64, na_value=np.nan)
+    text = pa.array(cells, from_pandas=True)
+    gaps = pc.is_in(text, pa.array(["", "NA"], text.type))
+    if pc.any(gaps).as_py():
+        text = pc.if_else(gaps, None, text)
+    try:
+        pc.cast(text[:100], pa.float64())  # Arrow is slow to fail on a long column
+        return np.asarray(pc.cast(text, pa.float64()))
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return None
+
+
+def parse_numbers(cells: pd.Series, decimal_comma: bool = False) -> np.ndarray:
+    """Return finite numbers, and NaN elsewhere. `decimal_comma` only settles cells like 1,234."""
+    numbers = None if decimal_comma else plain_numbers(cells)
+    if numbers is None:
+        codes, spellings = pd.factorize(cells, use_na_sentinel=False)
+        numbers = _spelled_numbers(trimmed(pd.Series(spellings)), decimal_comma)[codes]
+    return np.where(np.isfinite(numbers), numbers, np.nan)
+
+
+def _spelled_numbers(text: pa.Array, decimal_comma: bool) -> np.ndarray:
+    percent = np.asarray(pc.ends_with(text, "%"))
+    if matches(text, r"[^\d.,eE+-]|-$").any():
+        text = undressed(text)
+    comma = np.where(matches(text, EITHER_WAY), decimal_comma, matches(text, COMMA_NUMBER))
+    swapped = pc.replace_substring(pc.replace_substring(text, ".", ""), ",", ".")
+    text = pc.if_else(comma, swapped, text)
+    text = pc.if_else(matches(text, GROUPED_NUMBER), pc.replace_substring(text, ",", ""), text)
+    numbers = pc.cast(pc.if_else(matches(text, PLAIN_NUMBER), text, None), pa.float64())
+    return np.asarray(numbers) / np.where(percent, 100, 1)
+
+
+def column_text(dataset: Dataset, column: str) -> pd.Series:
+    """Return a column as text without outer spaces, whatever type the file gave it."""
+    return pd.Series(trimmed(dataset.table[column]), dtype="str", name=column)
+
+
+def column_numbers(dataset: Dataset, column: str) -> np.ndarray:
+    """Return a column as floats, with NaN where a cell is missing or is not a number."""
+    return parse_numbers(dataset.table[column], column in dataset.decimal_comma)
+
+
+def column_codes(dataset: Dataset, column: str) -> tuple[np.ndarray, list[str]]:
+    """Return each row's category (-1 if missing) and the categories' names, in natural order.
+
+    Spellings that differ only in outer spaces are one category, and so are those of a word that
+    differ only in case. Single letters keep their case: codes such as a and A often differ.
+    """
+    codes, spellings = pd.factorize(dataset.table[column], use_na_sentinel=False)
+    text = trimmed(pd.Series(spellings))
+    names = pd.Series(text, dtype="str")
+    keys = names.where(names.str.len() < 3, names.str.lower()).mask(is_missing(text))
+    names = names.groupby(keys).transform("first")
+    distinct = names.dropna().drop_duplicates()
+    numbers = parse_numbers(distinct, column in dataset.decimal_comma)
+    order = pd.DataFrame({"number": numbers, "name": distinct}).sort_values(["number", "name"])
+    categories = pd.Index(order["name"])
+    return categories.get_indexer(names)[codes], categories.tolist()

@@ -1,0 +1,135 @@
+"""From a dataset and its roles to the matrix that is clustered."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from pairloom.data.cells import column_numbers
+from pairloom.data.dataset import Dataset
+from pairloom.data.features.blocks import Encoder, Fitted, fit_categories, fit_numbers, fit_vectors
+from pairloom.data.features.words import fit_words
+from pairloom.data.schema import FEATURE_ROLES, Role, Schema
+from pairloom.data.wording import counted, listed, quoted
+from pairloom.errors import InputError
+from pairloom.numeric import scaling
+from pairloom.numeric.blocks import Matrix
+from pairloom.numeric.progress import Progress
+
+MIXED_COMPONENTS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """One row of float32 numbers per row of data, and in plain words how they were made."""
+
+    matrix: Matrix
+    names: list[str]
+    report: list[str]
+    columns: list[str]
+    encoders: list[Encoder]
+
+    def transform(self, other: Dataset) -> Matrix:
+        """Encode other rows with the same fills, scales and vocabulary."""
+        if absent := [column for column in self.columns if column not in other.table]:
+            raise InputError(
+                f"{other.name} lacks {listed(absent)}, which the clusters are based on. "
+                f"Its columns are {listed(other.table.columns) or 'none'}."
+            )
+        return _side_by_side([encoder.encode(other) for encoder in self.encoders])
+
+
+def build_features(dataset: Dataset, schema: Schema, progress: Progress | None = None) -> Features:
+    """Encode the columns by their roles. Sparse when the rows are only words or sparse vectors."""
+    schema.check(dataset)
+    progress = progress or (lambda share, words: None)
+    columns = list(_fit_columns(dataset, schema, progress))
+    contents = list(_fit_contents(dataset, schema, progress))
+    report = [line for block in columns + contents for line in block.report]
+    columns, contents = ([b for b in blocks if b.names] for blocks in (columns, contents))
+    if not columns + contents:
+        raise InputError(
+            f"{dataset.name} has nothing to tell its rows apart by. Give at least one column that "
+            "varies the role Number, Category or Text."
+        )
+    if contents and len(columns + contents) > 1:
+        # However many dimensions text has, it counts for as much as all the columns together.
+        variance = sum(_variance(block.matrix) for block in columns) or 1.0
+        contents = [_weighted(block, variance) for block in contents]
+        report.append("Gave text, vectors and the other columns, as far as used, equal weight.")
+    blocks = columns + contents
+    if unused := schema.columns(Role.ID, Role.LABEL, Role.DISPLAY):
+        report.append(f"Not used to compare rows: {listed(unused, 12)}.")
+    return Features(
+        _side_by_side([block.matrix for block in blocks]),
+        [name for block in blocks for name in block.names],
+        report,
+        schema.columns(*FEATURE_ROLES),
+        [block.encoder for block in blocks],
+    )
+
+
+def own_coordinates(dataset: Dataset, schema: Schema) -> np.ndarray | None:
+    """Return the (n, 2) map that came with the data, if two columns have those roles."""
+    columns = schema.columns(Role.MAP_X) + schema.columns(Role.MAP_Y)
+    if len(columns) != 2:
+        return None
+    xy = np.column_stack([column_numbers(dataset, column) for column in columns])
+    if len(gaps := np.argwhere(np.isnan(xy))):
+        raise InputError(
+            f"{dataset.name}, row {gaps[0, 0] + 1:,}: {quoted(columns[gaps[0, 1]])} has no number, "
+            f"so the row has no place on the map ({counted(len(gaps), 'such cell')} in all)."
+        )
+    return xy.astype(np.float32)
+
+
+def _fit_columns(dataset: Dataset, schema: Schema, progress: Progress) -> Iterator[Fitted]:
+    if names := schema.columns(Role.NUMBER):
+        yield fit_numbers(dataset, schema, names, lambda share: progress(share, "Reading numbers"))
+    if names := schema.columns(Role.CATEGORY):
+        yield fit_categories(dataset, names)
+
+
+def _fit_contents(dataset: Dataset, schema: Schema, progress: Progress) -> Iterator[Fitted]:
+    if dataset.vectors is not None and schema.use_vectors:
+        yield fit_vectors(dataset, dataset.vectors, schema)
+    if names := schema.columns(Role.TEXT):
+        progress(0.0, "Reading the text")
+        yield fit_words(dataset, names)
+
+
+@dataclass(frozen=True)
+class Weighted:
+    """Another encoder's output, projected if it is sparse, and scaled."""
+
+    inner: Encoder
+    axes: np.ndarray | None
+    weight: np.float32
+
+    def encode(self, dataset: Dataset) -> Matrix:
+        return _projected(self.inner.encode(dataset), self.axes) * self.weight
+
+
+def _weighted(block: Fitted, variance: float) -> Fitted:
+    from pairloom.numeric.reduce import principal_components  # SciPy's solvers are slow to import
+
+    axes, names = None, block.names
+    if sparse.issparse(block.matrix):
+        axes = principal_components(block.matrix, MIXED_COMPONENTS, 0).components.astype(np.float32)
+        names = [f"theme {index + 1}" for index in range(axes.shape[1])]
+    matrix = _projected(block.matrix, axes)
+    weight = np.float32(np.sqrt(variance / (_variance(matrix) or 1.0)))
+    return Fitted(matrix * weight, names, block.report, Weighted(block.encoder, axes, weight))
+
+
+def _projected(matrix: Matrix, axes: np.ndarray | None) -> Matrix:
+    return matrix if axes is None else scaling.normalise_rows(matrix @ axes)
+
+
+def _variance(matrix: Matrix) -> float:
+    return float(np.var(matrix[:: len(matrix) // 10_000 + 1], axis=0, dtype=np.float64).sum())
+
+
+def _side_by_side(matrices: list[Matrix]) -> Matrix:
+    return matrices[0] if len(matrices) == 1 else np.hstack(matrices)

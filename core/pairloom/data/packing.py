@@ -1,0 +1,65 @@
+"""A dataset as bytes, for a project file. Nothing is pickled."""
+
+import io
+import json
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from scipy import sparse
+
+from pairloom.data.dataset import Dataset
+from pairloom.data.readers.matrices import load_archive, load_array, sparse_rows
+from pairloom.data.readers.records import load_parquet
+from pairloom.data.readers.source import explained
+
+
+def pack(dataset: Dataset) -> dict[str, bytes | memoryview]:
+    """Return everything but the thumbnails as named parts."""
+    about = {
+        "name": dataset.name,
+        "n_rows": dataset.n_rows,
+        "notes": dataset.notes,
+        "image_shape": dataset.image_shape,
+        "decimal_comma": dataset.decimal_comma,
+    }
+    parts: dict[str, bytes | memoryview] = {"about.json": json.dumps(about).encode()}
+    if len(dataset.table.columns):
+        table = pa.Table.from_pandas(dataset.table, preserve_index=False).replace_schema_metadata()
+        sink = io.BytesIO()
+        pq.write_table(table, sink, compression="lz4", use_dictionary=False, write_statistics=False)
+        parts["table.parquet"] = sink.getbuffer()
+    sink = io.BytesIO()
+    if sparse.issparse(dataset.vectors):
+        sparse.save_npz(sink, dataset.vectors, compressed=False)
+        parts["vectors.npz"] = sink.getbuffer()
+    elif dataset.vectors is not None:
+        np.save(sink, dataset.vectors, allow_pickle=False)
+        parts["vectors.npy"] = sink.getbuffer()
+    return parts
+
+
+def unpack(parts: Mapping[str, bytes | memoryview], images: Mapping[str, bytes]) -> Dataset:
+    """Undo `pack`. The parts may come from another machine, so the readers' limits apply."""
+    name = "The project's data"
+    with explained(name, "stored data"):
+        about = json.loads(bytes(parts["about.json"]))
+        table = pd.DataFrame(index=pd.RangeIndex(about["n_rows"]))
+        if "table.parquet" in parts:
+            table = load_parquet(name, pa.BufferReader(parts["table.parquet"])).to_pandas()
+        vectors = None
+        if "vectors.npy" in parts:
+            vectors = load_array(name, io.BytesIO(parts["vectors.npy"]))
+        elif "vectors.npz" in parts:
+            vectors = sparse_rows(name, load_archive(name, io.BytesIO(parts["vectors.npz"])))
+        return Dataset(
+            about["name"],
+            table,
+            vectors,
+            images,
+            tuple(about["notes"]),
+            tuple(about["image_shape"] or ()) or None,
+            tuple(about["decimal_comma"]),
+        )
