@@ -18,6 +18,7 @@ def path(request, monkeypatch):
     if request.param == "indexed":
         monkeypatch.setattr(neighbours, "EXACT_ROWS", 0)
         monkeypatch.setattr(neighbours_index, "CELL_ROWS", 20)
+        monkeypatch.setattr(neighbours_index, "REGION_CELLS", 3)
     return request.param
 
 

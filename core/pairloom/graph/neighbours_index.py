@@ -1,7 +1,13 @@
-"""An inverted-file index: rows are filed in K-means cells, and a query visits the nearest cells."""
+"""An inverted-file index: rows are filed in K-means cells, and a query visits the nearest cells.
 
+The cells' centres are filed in regions in the same way, which keeps the cost of a query level
+as the data grows.
+"""
+
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numba import config
@@ -12,81 +18,129 @@ from pairloom.graph.neighbours_scan import scan
 EMPTY = np.iinfo(np.int64).max
 ROW_BITS = 0xFFFFFFFF
 CELL_ROWS = 160
-TARGET_RECALL = 0.99
-MAX_VISITS = 64
+TRAINING_ROWS = 32
+"""The rows of each cell that K-means sees."""
+REGION_CELLS = 110
+REGION_VISITS = 6
+TARGET_RECALL = 0.987
+MAX_VISITS = 32
 """Keeps the time linear on data with so little structure that the target recall is out of reach."""
 
 
 def exact_keys(points: np.ndarray, queries: np.ndarray, k: int) -> np.ndarray:
-    """The keys (see `scan`) of each query's `k` nearest points, from one cell that holds all."""
-    members, bounds = np.arange(len(points)), np.array([0, len(points)])
-    best = np.full((len(queries), k), EMPTY)
+    """The keys (see `scan`) of each query's `k` nearest points."""
+    everything = _Filed.by(points, np.zeros(len(points), np.int64), 1)
 
-    def search(start: int) -> None:
-        visitors = np.arange(start, min(start + 2048, len(queries)))
-        scan(points, members, bounds, queries, visitors, np.array([0, len(visitors)]), best)
+    def search(rows: np.ndarray) -> np.ndarray:
+        return everything.search(queries[rows], np.zeros((len(rows), 1), np.int64), k)
 
-    with ThreadPoolExecutor(config.NUMBA_NUM_THREADS) as pool:  # type: ignore[attr-defined]
-        list(pool.map(search, range(0, len(queries), 2048)))
-    return best
+    return _in_threads(search, np.arange(len(queries)), np.empty((len(queries), k), np.int64))
 
 
 def approximate_keys(
     points: np.ndarray, queries: np.ndarray, k: int, rng: np.random.Generator
 ) -> np.ndarray:
     """Like `exact_keys`, visiting as many cells as a sample of the queries shows to be needed."""
-    cells = _Cells.build(points, rng)
-    sample = queries[rng.choice(len(queries), min(len(queries), 400), replace=False)]
-    n_visits = cells.visits_needed(sample, exact_keys(points, sample, k) & ROW_BITS)
+    cells = _Cells.train(points, rng)
+    sample = queries[rng.choice(len(queries), min(len(queries), 300), replace=False)]
+    truth = points[exact_keys(points, sample, k).ravel() & ROW_BITS]
+    wanted = cells.nearest(truth, 1).reshape(len(sample), k, 1)
+    recall = (cells.nearest(sample, MAX_VISITS)[:, None] == wanted).mean(axis=(0, 1)).cumsum()
+    n_visits = min(max(int(np.searchsorted(recall, TARGET_RECALL)) + 1, 4), MAX_VISITS)
+
+    visits = cells.nearest(queries, n_visits)
+    homes = visits if queries is points else cells.nearest(points, 1)
+    filed = _Filed.by(points, homes[:, 0], cells.count)
     # Queries that lie close together visit the same cells, so they are searched together.
-    order = cells.members if queries is points else np.arange(len(queries))
-    best = np.empty((len(queries), k), np.int64)
-
-    def search(rows: np.ndarray) -> None:
-        best[rows] = cells.search(points, queries[rows], k, n_visits)
-
-    with ThreadPoolExecutor(config.NUMBA_NUM_THREADS) as pool:  # type: ignore[attr-defined]
-        list(pool.map(search, np.array_split(order, max(4, len(queries) // 16384))))
+    best = _in_threads(
+        lambda rows: filed.search(queries[rows], visits[rows], k),
+        _group(visits[:, 0], cells.count)[0],
+        np.empty((len(queries), k), np.int64),
+    )
     short = np.flatnonzero(best[:, -1] == EMPTY)
     best[short] = exact_keys(points, queries[short], k)
     return best
 
 
 @dataclass(frozen=True)
-class _Cells:
-    centres: np.ndarray
-    home: np.ndarray
+class _Filed:
+    """Points, listed cell by cell."""
+
+    points: np.ndarray
     members: np.ndarray
     start: np.ndarray
 
     @classmethod
-    def build(cls, points: np.ndarray, rng: np.random.Generator) -> "_Cells":
-        n = len(points)
-        count = max(1, min(n // CELL_ROWS, int(4 * n**0.5)))
-        sample = points[rng.choice(n, min(n, 32 * count), replace=False)]
-        centres = sample[:count]
-        for _ in range(4):
-            centres = cell_means(sample, exact_keys(centres, sample, 1)[:, 0] & ROW_BITS)
-        home = exact_keys(centres, points, 1)[:, 0] & ROW_BITS
-        return cls(centres, home, *_group(home, len(centres)))
+    def by(cls, points: np.ndarray, cells: np.ndarray, count: int) -> Self:
+        return cls(points, *_group(cells, count))
 
-    def visits_needed(self, sample: np.ndarray, truth: np.ndarray) -> int:
-        nearest = exact_keys(self.centres, sample, min(MAX_VISITS, len(self.centres))) & ROW_BITS
-        found = (nearest[:, None, :] == self.home[truth][:, :, None]).mean(axis=(0, 1))
-        needed = int(np.searchsorted(found.cumsum(), TARGET_RECALL)) + 1
-        return min(max(needed, 4), nearest.shape[1])
-
-    def search(self, points: np.ndarray, queries: np.ndarray, k: int, n_visits: int) -> np.ndarray:
-        nearest = exact_keys(self.centres, queries, n_visits) & ROW_BITS
+    def search(self, queries: np.ndarray, visits: np.ndarray, k: int) -> np.ndarray:
+        """The keys of each query's `k` nearest points in the cells that it visits."""
         best = np.full((len(queries), k), EMPTY)
         # The nearest cells go first: they set a bar that few of the later points pass.
-        for visits in (nearest[:, :2], nearest[:, 2:]):
-            order, start = _group(visits.ravel(), len(self.centres))
-            scan(points, self.members, self.start, queries, order // visits.shape[1], start, best)
+        for cells in (visits[:, :1], visits[:, 1:4], visits[:, 4:]):
+            order, start = _group(cells.ravel(), len(self.start) - 1)
+            visitors = order // cells.shape[1]
+            scan(self.points, self.members, self.start, queries, visitors, start, best)
         return best
+
+
+@dataclass(frozen=True)
+class _Cells:
+    regions: np.ndarray
+    centres: _Filed
+
+    @classmethod
+    def train(cls, points: np.ndarray, rng: np.random.Generator) -> Self:
+        n_cells = len(points) // CELL_ROWS + 1
+        sample = points[rng.permutation(len(points))[: n_cells * TRAINING_ROWS]]
+        region = _kmeans(sample, n_cells // REGION_CELLS + 1)
+        parts = [sample[region == each] for each in np.unique(region)]
+        centres = [
+            cell_means(part, _kmeans(part, len(part) // TRAINING_ROWS + 1)) for part in parts
+        ]
+        filed_in = np.repeat(np.arange(len(parts)), [len(each) for each in centres])
+        return cls(cell_means(sample, region), _Filed.by(np.vstack(centres), filed_in, len(parts)))
+
+    @property
+    def count(self) -> int:
+        """The number of cells. The last is empty, and stands in when too few others are found."""
+        return len(self.centres.points) + 1
+
+    def nearest(self, queries: np.ndarray, n_cells: int) -> np.ndarray:
+        def search(rows: np.ndarray) -> np.ndarray:
+            block, n_regions = queries[rows], min(REGION_VISITS, len(self.regions))
+            regions = exact_keys(self.regions, block, n_regions) & ROW_BITS
+            found = self.centres.search(block, regions, n_cells) & ROW_BITS
+            return np.minimum(found, self.count - 1)
+
+        found = np.empty((len(queries), n_cells), np.int32)
+        return _in_threads(search, np.arange(len(queries)), found)
+
+
+def _kmeans(shuffled: np.ndarray, count: int) -> np.ndarray:
+    """Each point's cell after a few of Lloyd's steps from the first `count` points."""
+    cells = exact_keys(shuffled[:count], shuffled, 1)[:, 0] & ROW_BITS
+    for _ in range(4):
+        cells = exact_keys(cell_means(shuffled, cells), shuffled, 1)[:, 0] & ROW_BITS
+    return cells
 
 
 def _group(cells: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Positions sorted by cell, and where each cell starts among them."""
     order = np.argsort(cells.astype(np.min_scalar_type(count)), kind="stable")  # a radix sort
     return order, np.concatenate([[0], np.bincount(cells, minlength=count).cumsum()])
+
+
+def _in_threads(
+    search: Callable[[np.ndarray], np.ndarray], rows: np.ndarray, out: np.ndarray
+) -> np.ndarray:
+    """Fill `out` a block of `rows` at a time."""
+
+    def fill(block: np.ndarray) -> None:
+        out[block] = search(block)
+
+    threads = config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(fill, np.array_split(rows, threads * (len(rows) // (16384 * threads) + 1))))
+    return out

@@ -44,9 +44,11 @@ def scan(
     of a squared distance followed by the point's row, so the lower row wins a tie.
     """
     d, last = points.shape[1], best.shape[1] - 1
-    tile = np.zeros((d + d % 2, TILE), np.float32)
-    four = np.zeros((4, d + d % 2), np.float32)
-    squared = np.zeros(4 * TILE, np.float32)
+    even = d + d % 2
+    four = np.zeros((4, even), np.float32)
+    space = np.zeros((even + 5) * TILE, np.float32)
+    space = space[(64 - np.int64(space.ctypes.data) % 64) // 4 :]  # whole cache lines load faster
+    squared, tile = space[: 4 * TILE], space[4 * TILE : (even + 4) * TILE].reshape(even, TILE)
     bits = squared.view(np.int32)
     for cell in range(len(member_start) - 1):
         begin, end = visitor_start[cell], visitor_start[cell + 1]
