@@ -1,0 +1,29 @@
+"""Work for the tests of worker processes, which can only run what they can import."""
+
+import os
+import signal
+import time
+
+
+def echo(value, progress):
+    print("noise on standard output")
+    return value
+
+
+def fail(error, progress):
+    raise error
+
+
+def linger(progress):
+    progress(0.5, str(os.getpid()))
+    time.sleep(120)
+
+
+def die(progress, unless=None):
+    """Be killed, as by a system short of memory, but only once if given a file to mark."""
+    if unless and unless.exists():
+        return "second try"
+    if unless:
+        unless.touch()
+    os.kill(os.getpid(), signal.SIGKILL)
+    return None
