@@ -1,13 +1,21 @@
 import contextlib
+import os
 
 import pytest
+from playwright.sync_api import Error
 
 import harness
 
 
 @pytest.fixture(scope="session")
 def browser():
-    with harness.chromium() as browser:
+    with contextlib.ExitStack() as stack:
+        try:
+            browser = stack.enter_context(harness.chromium())
+        except Error as error:
+            if os.environ.get("CI") or "Executable doesn't exist" not in error.message:
+                raise
+            pytest.skip("no browser: install Chromium, or run `playwright install chromium`")
         yield browser
 
 
