@@ -1,18 +1,39 @@
 """``pairloom``, ``pairloom open`` and ``pairloom demo``: the commands that start the app."""
 
 import argparse
-import contextlib
+import gc
 import os
 import re
+import socket
+import sys
+import threading
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from pairloom.cli.source import add_source_options, cluster_count, load_source
+
 FLAGS_HELP = "Streamlit's flags pass through to the app, for example --server.port 9000."
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+DEMO_UPLOAD_MB = 1
+
 _STREAMLIT_FLAG = re.compile(r"--\w+(\.\w+)+(?P<value>=.*)?", re.DOTALL)
 
 
 def register(subparsers: argparse._SubParsersAction) -> None:
     """Add ``open`` and ``demo``."""
+    summary = "make a project from local data and start the app on it"
+    parser = subparsers.add_parser("open", help=summary, description=summary, epilog=FLAGS_HELP)
+    add_source_options(parser)
+    parser.add_argument(
+        "--clusters",
+        type=cluster_count,
+        default="auto",
+        metavar="K",
+        help="the number of clusters to start with (default: auto)",
+    )
+    parser.set_defaults(run=open_project)
+
     summary = "start the app with the examples only, a private copy per visitor"
     parser = subparsers.add_parser("demo", help=summary, description=summary, epilog=FLAGS_HELP)
     parser.set_defaults(run=demo)
@@ -31,20 +52,34 @@ def split_streamlit_flags(argv: Sequence[str]) -> tuple[list[str], list[str]]:
 
 
 def start(args: argparse.Namespace) -> None:
-    """Serve the app until interrupted."""
-    from streamlit.web.cli import main_run
+    """Serve the stored projects until interrupted."""
+    _serve(args.streamlit_flags)
 
-    with contextlib.suppress(ImportError):
-        from pairloom.project.jobs import warm_up
 
-        warm_up()
-    main_run([str(app_script()), *args.streamlit_flags], prog_name="pairloom")
+def open_project(args: argparse.Namespace) -> None:
+    """Store the data, or a copy of a project file, and send the first visit to its map."""
+    from pairloom.project import Library, home
+    from pairloom.project.library import SUFFIX
+
+    library = Library(home())
+    if args.file.suffix.lower() == SUFFIX:
+        args.file.open("rb").close()  # so that a missing file is not reported as a failed save
+        project = library.adopt(args.file)
+    else:
+        project = library.create(*load_source(args), args.clusters)
+    os.environ["PAIRLOOM_START_PROJECT"] = project_id = project.id
+    library.close()
+    del project  # the app opens its own, and this frame lasts as long as the server
+    _serve(args.streamlit_flags, f"/map?project={project_id}")
 
 
 def demo(args: argparse.Namespace) -> None:
     """Serve the examples only."""
     os.environ["PAIRLOOM_DEMO"] = "1"
-    start(args)
+    _serve([f"--server.maxUploadSize={DEMO_UPLOAD_MB}", *args.streamlit_flags])
+
+
+COMMANDS = (start, open_project, demo)
 
 
 def app_script() -> Path:
@@ -54,4 +89,38 @@ def app_script() -> Path:
     return packaged if packaged.exists() else package.parents[1] / "app.py"
 
 
-COMMANDS = (start, demo)
+def streamlit_arguments(flags: Sequence[str]) -> list[str]:
+    """What follows ``streamlit run``."""
+    from streamlit.web.cli import main_run
+
+    arguments = [str(app_script()), *flags]
+    given = main_run.make_context("pairloom", list(arguments), resilient_parsing=True).params
+    if given["server_address"] not in (None, *LOOPBACK) and not given["server_allowedHosts"]:
+        # We cannot know the names that others reach us by; from here on, sign-in is the guard.
+        arguments.append("--server.allowedHosts=*")
+    return arguments
+
+
+def _serve(flags: Sequence[str], page: str = "") -> None:
+    from streamlit.web.cli import main_run
+
+    # This also loads the numerical libraries. A thread that did so while the server ran would
+    # race the first page for the same import locks.
+    from pairloom.project.jobs import warm_up
+
+    warm_up()
+    gc.freeze()  # modules live for good, so later collections need not visit them
+    threading.Thread(target=_announce, args=(page,), daemon=True).start()
+    main_run(streamlit_arguments(flags), prog_name="pairloom")
+
+
+def _announce(page: str) -> None:
+    """Print the link once Streamlit has settled on a port."""
+    from streamlit import get_option, runtime
+    from streamlit.web.server.server_util import get_url
+
+    while not (runtime.exists() and runtime.get_instance().state.name != "INITIAL"):
+        time.sleep(0.05)
+    address = get_option("server.address")
+    url = get_url(socket.gethostname() if address in ("0.0.0.0", "::") else address)
+    print(f"\n  Pairloom is at {url}{page}\n  Press Ctrl-C to stop.\n", file=sys.stderr)
