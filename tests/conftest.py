@@ -19,3 +19,12 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("PAIRLOOM_HOME", str(folder))
     return folder
+
+
+def pytest_xdist_auto_num_workers(config):
+    """Spread the whole suite over the cores; run a selection in this process."""
+    if config.args_source is pytest.Config.ArgsSource.ARGS or config.option.keyword:
+        return 0
+    for pool in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(pool, "1")  # the workers would otherwise fight over the cores
+    return min(os.cpu_count() or 1, 4)
