@@ -1,0 +1,146 @@
+"""A profile of each cluster: its size, the rows that stand for it and what sets it apart."""
+
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from pairloom.data import Dataset, Role, Schema, column_codes, column_numbers, column_text
+from pairloom.insight.contrast import (
+    CategoryContrast,
+    NumberContrast,
+    Sample,
+    Trait,
+    keywords,
+    strongest_traits,
+)
+from pairloom.insight.geometry import Centres, members_by_cluster
+from pairloom.insight.rows import take_rows
+from pairloom.project import Project, Snapshot
+from pairloom.project.cache import content_key
+from pairloom.project.source import Source
+
+SAMPLE_ROWS, SAMPLE_CELLS = 30_000, 2_000_000
+N_EXAMPLES, N_TRAITS, N_KEYWORDS = 24, 8, 10
+MAX_CATEGORIES = 1000
+
+
+@dataclass(frozen=True)
+class ClusterProfile:
+    cluster: int
+    name: str
+    size: int
+    share: float
+    confidence: float
+    """The mean over its rows."""
+    typical: list[int]
+    """Sure rows near its centre, the nearest first."""
+    borderline: list[int]
+    """Its least sure rows, the least sure first."""
+    rivals: list[int]
+    """The next closest cluster of each borderline row; empty if there is no other cluster."""
+    closest: list[int]
+    """The other clusters, the most similar first."""
+    traits: list[Trait]
+    keywords: list[str]
+    known_label: tuple[str, float] | None
+    """The commonest value of the label column, and its share of the labelled rows."""
+
+    @property
+    def summary(self) -> str:
+        """One line on what sets the cluster apart; empty if no column or word does."""
+        parts = [", ".join(self.keywords[:6]), *(trait.sentence for trait in self.traits[:3])]
+        return "; ".join(filter(None, parts))
+
+
+_latest: WeakKeyDictionary[Source, tuple[str, list[ClusterProfile]]] = WeakKeyDictionary()
+
+
+def describe_clusters(project: Project, snapshot: Snapshot | None = None) -> list[ClusterProfile]:
+    """Return a profile of each cluster, the largest first.
+
+    Sizes and borderline rows come from all rows; on large data the rest comes from a sample.
+    """
+    source, snapshot = project.source, snapshot or project.snapshot()
+    key = content_key(snapshot.labels, snapshot.confidence)
+    known, profiles = _latest.get(source, ("", []))
+    if known != key:
+        profiles = _profiles(source, snapshot) if snapshot.sizes else []
+        _latest[source] = key, profiles
+    return [replace(profile, name=snapshot.name_of(profile.cluster)) for profile in profiles]
+
+
+def _profiles(source: Source, snapshot: Snapshot) -> list[ClusterProfile]:
+    labels, confidence, schema = snapshot.labels, snapshot.confidence, source.schema
+    members = members_by_cluster(labels)
+    budget = min(SAMPLE_ROWS, SAMPLE_CELLS // max(len(schema.roles), 1))
+    sample = Sample.from_members(members, budget)
+    table = take_rows(source.dataset, sample.rows)
+    contrasts = _contrasts(table, schema, sample)
+    words = _keywords(table, schema, sample)
+    known_labels = _known_labels(table, schema, sample)
+    centres = Centres(snapshot.model.embedding_, labels)
+
+    profiles = []
+    for group, (cluster, rows) in enumerate(members.items()):
+        count = min(N_EXAMPLES, len(rows) // 3)
+        doubtful = rows[np.argpartition(confidence[rows], count)[:count]]
+        borderline = doubtful[np.argsort(confidence[doubtful], kind="stable")]
+        candidates = np.setdiff1d(sample.rows[sample.groups == group], borderline)
+        profiles.append(
+            ClusterProfile(
+                cluster=cluster,
+                name="",
+                size=len(rows),
+                share=len(rows) / len(labels),
+                confidence=float(confidence[rows].mean()),
+                typical=_typical(candidates, confidence, centres).tolist(),
+                borderline=borderline.tolist(),
+                rivals=centres.runner_up(borderline).tolist() if count and len(members) > 1 else [],
+                closest=centres.closest(cluster).tolist(),
+                traits=strongest_traits(contrasts, group, N_TRAITS),
+                keywords=words[group],
+                known_label=known_labels[group],
+            )
+        )
+    return sorted(profiles, key=lambda profile: -profile.size)
+
+
+def _typical(rows: np.ndarray, confidence: np.ndarray, centres: Centres) -> np.ndarray:
+    sure = rows[confidence[rows] >= np.median(confidence[rows])]
+    # Identical rows lie at one distance, so only the first of them is shown.
+    _, nearest = np.unique(centres.distance_to_own(sure), return_index=True)
+    return sure[nearest[:N_EXAMPLES]]
+
+
+def _contrasts(
+    table: Dataset, schema: Schema, sample: Sample
+) -> list[NumberContrast | CategoryContrast]:
+    contrasts: list[NumberContrast | CategoryContrast] = [
+        NumberContrast(column, column_numbers(table, column), sample)
+        for column in schema.columns(Role.NUMBER)
+    ]
+    # Display-only columns count too: a cluster that is just one batch is worth knowing about.
+    for column in schema.columns(Role.CATEGORY, Role.DISPLAY):
+        if table.table[column].nunique() <= min(MAX_CATEGORIES, table.n_rows // 2):
+            contrasts.append(CategoryContrast(column, *column_codes(table, column), sample))
+    return contrasts
+
+
+def _keywords(table: Dataset, schema: Schema, sample: Sample) -> list[list[str]]:
+    texts = [column_text(table, column) for column in schema.columns(Role.TEXT)]
+    if not texts:
+        return [[] for _ in sample.clusters]
+    joined = texts[0].str.cat(texts[1:], sep=" ") if texts[1:] else texts[0]
+    return keywords(joined, sample, N_KEYWORDS)
+
+
+def _known_labels(table: Dataset, schema: Schema, sample: Sample) -> list[tuple[str, float] | None]:
+    if not schema.label_column:
+        return [None] * len(sample.clusters)
+    codes, names = column_codes(table, schema.label_column)
+    found: list[tuple[str, float] | None] = []
+    for group in range(len(sample.clusters)):
+        counts = np.bincount(codes[(sample.groups == group) & (codes >= 0)])
+        found.append((names[counts.argmax()], counts.max() / counts.sum()) if len(counts) else None)
+    return found

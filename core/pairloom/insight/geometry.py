@@ -1,0 +1,48 @@
+"""Where clusters lie: their members, their centres and each row's next closest cluster."""
+
+import numpy as np
+import scipy.sparse as sp
+from sklearn.metrics.pairwise import euclidean_distances
+
+
+def members_by_cluster(labels: np.ndarray) -> dict[int, np.ndarray]:
+    """Return each cluster's rows in ascending order. Rows set aside (-1) belong to none."""
+    order = np.argsort(labels, kind="stable")
+    clusters, starts = np.unique(labels[order], return_index=True)
+    groups = zip(clusters.tolist(), np.split(order, starts[1:]), strict=False)
+    return {cluster: rows for cluster, rows in groups if cluster >= 0}
+
+
+def membership_matrix(groups: np.ndarray, n_groups: int) -> sp.csr_matrix:
+    """Return the (groups, rows) indicator matrix, whose product with a table sums it by group."""
+    rows = np.flatnonzero(groups >= 0)
+    ones = np.ones(len(rows), dtype=np.float32)
+    return sp.csr_matrix((ones, (groups[rows], rows)), shape=(n_groups, len(groups)))
+
+
+class Centres:
+    """The mean position of each cluster in the engine's embedding."""
+
+    def __init__(self, embedding: np.ndarray, labels: np.ndarray) -> None:
+        self.embedding, self.labels = embedding, labels
+        sizes = np.bincount(labels[labels >= 0])
+        self.clusters = np.flatnonzero(sizes)
+        sums = membership_matrix(labels, len(sizes)) @ embedding
+        self.positions = sums[self.clusters] / sizes[self.clusters, None]
+
+    def distance_to_own(self, rows: np.ndarray) -> np.ndarray:
+        """Return how far each row is from the centre of its cluster."""
+        own = self.positions[np.searchsorted(self.clusters, self.labels[rows])]
+        return np.linalg.norm(self.embedding[rows] - own, axis=1)
+
+    def runner_up(self, rows: np.ndarray) -> np.ndarray:
+        """Return, for each row, the closest cluster other than its own. Needs two clusters."""
+        distances = euclidean_distances(self.embedding[rows], self.positions, squared=True)
+        distances[self.labels[rows, None] == self.clusters] = np.inf
+        return self.clusters[distances.argmin(axis=1)]
+
+    def closest(self, cluster: int) -> np.ndarray:
+        """Return the other clusters, the nearest first."""
+        offsets = self.positions - self.positions[self.clusters == cluster]
+        ranked = self.clusters[np.argsort(np.linalg.norm(offsets, axis=1), kind="stable")]
+        return ranked[ranked != cluster]

@@ -1,0 +1,113 @@
+"""Every stored pair as one table, with what is worth knowing about each, and edits to them."""
+
+from collections.abc import Iterable, Sequence
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+from scipy.sparse.csgraph import minimum_spanning_tree
+
+from pairloom.constraints.pairs import components
+from pairloom.errors import InputError
+from pairloom.insight.rows import find_rows
+from pairloom.project import Change, Link, Pair, Project, Snapshot, Unlink
+from pairloom.project.state import Statement, pair_key
+
+SLIP_TRUST = 0.35
+
+_tables: WeakKeyDictionary[Snapshot, pd.DataFrame] = WeakKeyDictionary()
+
+
+def implied_by_others(pairs: np.ndarray, same: np.ndarray) -> np.ndarray:
+    """Mark the pairs that follow from the unmarked ones. Of equivalent pairs, the first is kept."""
+    rows, ends = np.unique(pairs, return_inverse=True)
+    ends = ends.reshape(-1, 2)
+    must, cannot = np.flatnonzero(same), np.flatnonzero(~same)
+    implied = np.ones(len(ends), dtype=bool)
+    by_age = sp.csr_matrix((must + 1.0, tuple(ends[must].T)), shape=(len(rows), len(rows)))
+    implied[minimum_spanning_tree(by_age).data.astype(int) - 1] = False
+    groups = np.sort(components(len(rows), ends[must])[ends[cannot]], axis=1)
+    implied[cannot[np.unique(groups, axis=0, return_index=True)[1]]] = False
+    return implied
+
+
+def pair_table(snapshot: Snapshot) -> pd.DataFrame:
+    """Return all stored pairs, oldest first: the fields of `Pair`, `trust` and four flags.
+
+    The flags are `implied`, `slip`, `contradicts` and `unmatched`.
+    """
+    if snapshot not in _tables:
+        _tables[snapshot] = _build_table(snapshot)
+    return _tables[snapshot]
+
+
+def as_pairs(table: pd.DataFrame) -> list[Pair]:
+    return [Pair(*values) for values in table[list(Pair._fields)].itertuples(index=False)]
+
+
+def search_pairs(project: Project, table: pd.DataFrame, query: str) -> pd.DataFrame:
+    """Keep the pairs whose ids, rows, author or note contain the query; an exact id comes first."""
+    query = query.strip()
+    if not query or table.empty:
+        return table
+    rows = find_rows(project, query)
+    found = table["row_a"].isin(rows) | table["row_b"].isin(rows)
+    for column in ("a", "b", "author", "note"):
+        found |= table[column].str.contains(query, case=False, regex=False)
+    exact = (table["a"] == query) | (table["b"] == query)
+    return pd.concat([table[exact], table[found & ~exact]])
+
+
+def flip(project: Project, pair: Pair) -> list[Change]:
+    """Turn a must-link into a cannot-link or back, keeping its note."""
+    note = _as_stored(project, pair).note or None
+    return [*delete([pair]), Link(pair.a, pair.b, not pair.same, source="flip", note=note)]
+
+
+def confirm(project: Project, pair: Pair) -> list[Change]:
+    return [] if _as_stored(project, pair).confirmed else [Link(pair.a, pair.b, pair.same)]
+
+
+def annotate(project: Project, pair: Pair, note: str) -> list[Change]:
+    """Set a pair's note without confirming it."""
+    note = note.strip()
+    if note == _as_stored(project, pair).note:
+        return []
+    return [Link(pair.a, pair.b, pair.same, confirmed=False, note=note)]
+
+
+def delete(pairs: Iterable[Pair]) -> list[Change]:
+    return [Unlink(pair.a, pair.b, pair.same) for pair in pairs]
+
+
+def _as_stored(project: Project, pair: Pair) -> Statement:
+    """Refuse to edit, and so bring back, a pair that has gone since it was shown."""
+    if stored := project.state.statements.get(pair_key(pair.a, pair.b, pair.same)):
+        return stored
+    raise InputError("That pair was flipped or deleted after it was shown, so nothing was changed.")
+
+
+def _build_table(snapshot: Snapshot) -> pd.DataFrame:
+    waiting = [conflict.pair for conflict in snapshot.conflicts]
+    pairs = [*snapshot.pairs, *waiting, *snapshot.unmatched]
+    kinds = {"same": bool, "confirmed": bool, "row_a": int, "row_b": int}
+    table = pd.DataFrame(pairs, columns=list(Pair._fields)).astype(kinds)
+    in_force = table.index < len(snapshot.pairs)
+    ends, same = table.loc[in_force, ["row_a", "row_b"]].to_numpy(), table["same"].to_numpy()
+
+    table["trust"] = pd.Series(_trust(snapshot, np.sort(ends).tolist()), dtype=float)
+    table["slip"] = (table["trust"] < SLIP_TRUST) & ~table["confirmed"]
+    table["implied"] = False
+    if len(ends):
+        table.loc[in_force, "implied"] = implied_by_others(ends, same[in_force])
+    table["unmatched"] = (table["row_a"] < 0) | (table["row_b"] < 0)
+    table["contradicts"] = ~in_force & ~table["unmatched"]
+    age = {key: place for place, key in enumerate(snapshot.state.statements)}
+    table.index = pd.Index([age[pair_key(pair.a, pair.b, pair.same)] for pair in pairs])
+    return table.sort_index()
+
+
+def _trust(snapshot: Snapshot, ends: Sequence[Sequence[int]]) -> list[float]:
+    trust = snapshot.model.trust_
+    return [trust.get((low, high), 1.0) for low, high in ends]

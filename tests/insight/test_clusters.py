@@ -1,0 +1,49 @@
+import numpy as np
+import pandas as pd
+
+from pairloom.data import Dataset, Role, Schema
+from pairloom.insight.clusters import describe_clusters
+from pairloom.project import Project, gestures
+
+
+def profile_of(project, row):
+    cluster = project.snapshot().labels[row]
+    return next(each for each in describe_clusters(project) if each.cluster == cluster)
+
+
+def test_a_profile_speaks_in_the_tables_own_units(birds):
+    swans, snapshot = profile_of(birds, 89), birds.snapshot()
+    mass = birds.dataset.table["mass (g)"].astype(float)
+    assert (swans.size, swans.known_label) == (30, ("swan", 1))
+    assert {trait.sentence for trait in swans.traits if trait.column != "wing"} == {
+        f"higher mass (g): {mass[60:].median():,.0f} ({mass[:60].median():g} elsewhere)",
+        "home is lake in 100% (0% elsewhere)",
+    }
+    assert set(swans.typical).isdisjoint(swans.borderline)
+    assert min(swans.typical + swans.borderline) >= 60
+    assert snapshot.confidence[swans.borderline[0]] == snapshot.confidence[60:].min()
+    assert swans.closest == snapshot.labels[[30, 0]].tolist()
+
+
+def test_profiles_follow_names_and_rows_set_aside(birds):
+    before = profile_of(birds, 0)
+    birds.commit("ann", "name", gestures.name(birds.snapshot(), before.cluster, "Small"))
+    assert (before.name, profile_of(birds, 0).name) == (f"Cluster {before.cluster + 1}", "Small")
+    birds.commit("ann", "aside", gestures.set_aside(birds.snapshot(), np.arange(5, 10)))
+    assert [each.size for each in describe_clusters(birds)] == [30, 30, 25]
+
+
+def test_texts_are_told_apart_by_keywords_and_repeats_are_shown_once():
+    texts = ["lost card", "card lost today", "refund late", "late refund again"] * 10
+    table = pd.DataFrame({"message": texts})
+    project = Project.in_memory(Dataset("texts", table), Schema({"message": Role.TEXT}), 2)
+    project.commit("ann", "group", gestures.group(project.snapshot(), np.arange(40)[::4]))
+    profile = profile_of(project, 0)
+    assert profile.summary.startswith("card, lost")
+    assert len(profile.typical) == len({texts[row] for row in profile.typical})
+
+
+def test_clusters_of_one_row_have_profiles():
+    table = pd.DataFrame({"x": ["1", "5", "9"]})
+    project = Project.in_memory(Dataset("tiny", table), Schema({"x": Role.NUMBER}), 3)
+    assert sorted(each.typical for each in describe_clusters(project)) == [[0], [1], [2]]
