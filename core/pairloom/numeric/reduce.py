@@ -24,7 +24,7 @@ class Projection:
     components: np.ndarray
     """(d, p) directions, the one of greatest variance first."""
     eigenvalues: np.ndarray
-    """(p,) the variance along each direction."""
+    """(p,) the variance along each direction; 0 where it is lost in rounding."""
 
     def transform(self, X: Matrix) -> np.ndarray:
         """Return the (n, p) float32 components of the rows of `X`."""
@@ -65,10 +65,12 @@ def principal_components(
         values, vectors = _iterate_subspace(X, mean, deviation, wanted, random_state)
     # An eigenvector's sign is arbitrary: make its largest entry positive.
     vectors = vectors * np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(wanted)])
-    return Projection(mean, vectors / deviation[:, None], values.clip(min=0) / max(n - 1, 1))
+    rounding = 10 * np.finfo(_precision(X)).eps * abs(values[0])
+    variances = np.where(values > rounding, values, 0) / max(n - 1, 1)
+    return Projection(mean, vectors / deviation[:, None], variances)
 
 
-def _precision(X: Matrix) -> type:
+def _precision(X: Matrix) -> type[np.floating]:
     return np.float64 if X.shape[1] <= DOUBLE_COLUMNS else np.float32
 
 
