@@ -56,7 +56,7 @@ class SetAside:
 
 @dataclass(frozen=True)
 class Setting:
-    key: Literal["n_clusters", "seed"]
+    key: Literal["n_clusters"]
     value: int | str
 
 
@@ -100,7 +100,10 @@ def to_json(changes: Sequence[Change]) -> str:
 
 def from_json(text: str) -> tuple[Change, ...]:
     classes = {name: cls for cls, name in STORED_AS.items()}
-    return tuple(classes[fields.pop("op")](**fields) for fields in json.loads(text))
+    changes = tuple(classes[fields.pop("op")](**fields) for fields in json.loads(text))
+    if not all(isinstance(row_id, str) for change in changes for row_id in ids_in(change)):
+        raise TypeError("An id in the log is not text.")
+    return changes
 
 
 def ids_in(change: Change) -> Sequence[str]:

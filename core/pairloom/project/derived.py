@@ -72,14 +72,14 @@ class Derived:
         if job.state == "done":
             return Layout(job.result, f"{self.key}-umap", final=True)
         failed = job.state != "running"
-        return Layout(self._draft, f"{self.key}-draft", False, job.share, job.message, failed)
+        return Layout(self.draft, f"{self.key}-draft", False, job.share, job.message, failed)
 
     @cached_property
     def _own(self) -> np.ndarray | None:
         return own_coordinates(self.source.dataset, self.source.schema)
 
     @cached_property
-    def _draft(self) -> np.ndarray:
+    def draft(self) -> np.ndarray:
         return provisional_layout(self.model.embedding_, self.model.neighbours_)
 
 

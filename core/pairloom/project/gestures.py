@@ -16,7 +16,7 @@ MAX_NAME = 80
 NAME_ANCHORS = 25
 CORE_LINKS = 4  # pairs that stand for a whole cluster in a merge or a split
 SPLIT_SAMPLE = 3000
-ROUNDS, STRAY_SHARE = 6, 0.02
+ROUNDS, STRAY_SHARE, OUTSIDER_SHARE = 8, 0.02, 0.1
 
 
 def link(
@@ -45,14 +45,17 @@ def name(snapshot: Snapshot, cluster: int, text: str) -> list[Change]:
 
 
 def set_aside(snapshot: Snapshot, rows: np.ndarray, aside: bool = True) -> list[Change]:
-    """Take rows out of the clustering, with any cluster that they make up; or put them back."""
+    """Take rows out of the clustering or put them back, with any cluster that they make up."""
     rows = rows[(snapshot.labels[rows] == ASIDE) != aside]
     if aside and len(rows) == sum(snapshot.sizes.values()):
         raise InputError("That is every row. Leave some to cluster.")
     if not len(rows):
         return []
-    emptied = len(_covered(snapshot, rows, 0.95))
-    return [SetAside(snapshot.ids[rows].tolist(), aside), *_recount(snapshot, -emptied)]
+    change = SetAside(snapshot.ids[rows].tolist(), aside)
+    if aside:
+        return [change, *_recount(snapshot, -len(_covered(snapshot, rows, 0.95)))]
+    roomier = [change, *_recount(snapshot, +1)]
+    return roomier if _covered(snapshot.after(roomier), rows, 0.8) else [change]
 
 
 def group(snapshot: Snapshot, rows: np.ndarray) -> list[Change]:
@@ -191,13 +194,20 @@ def _recount(snapshot: Snapshot, step: int) -> list[Change]:
 def _gather(
     snapshot: Snapshot, changes: list[Change], wanted: dict[int, np.ndarray], source: str
 ) -> list[Change]:
-    """Add links until nearly all the rows wanted with each hub do end up with it.
+    """Add pairs until the cluster of each hub is very nearly the rows wanted with it.
 
-    Only the surest strays are linked: pinning borderline rows would put words in the expert's mouth.
+    Only the surest strays are linked: the expert has said nothing about borderline rows.
     """
     for _ in range(ROUNDS):
         trial, more = snapshot.after(changes), []
         for hub, rows in wanted.items():
+            joined = trial.members(trial.labels[hub])
+            outsiders = joined[~np.isin(snapshot.labels[joined], snapshot.labels[rows])]
+            outsiders = outsiders[
+                trial.pair_set.group_of(outsiders) != trial.pair_set.group_of(hub)
+            ]
+            if len(outsiders) > OUTSIDER_SHARE * len(rows):
+                more += _star(snapshot, hub, snapshot.core_rows(outsiders, 2), source, same=False)
             strays = rows[trial.labels[rows] != trial.labels[hub]]
             strays = strays[trial.pair_set.group_of(strays) < 0]
             if len(strays) > STRAY_SHARE * len(rows):

@@ -13,6 +13,7 @@ class Log:
         self.state = self._start = start
         self.revision = 0
         """The number of the last edit read."""
+        self.last_author = ""
         self.data_revision = 0
         """The number of the last edit that replaced the data or the features."""
         self.edits: dict[int, Edit] = {}
@@ -24,7 +25,7 @@ class Log:
     def extend(self, edits: Sequence[Edit]) -> None:
         for edit in edits:
             self._record(edit)
-            self.revision = edit.seq
+            self.revision, self.last_author = edit.seq, edit.author
         if any(edit.kind in (UNDO, REDO, DATA) for edit in edits):
             self.state = self._start.after(self.standing())
         elif edits:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from pairloom.data import Dataset, Features, Schema
@@ -96,6 +97,10 @@ class Project:
         with self._editing:
             return self._synced().revision
 
+    @property
+    def last_author(self) -> str:
+        return self._log.last_author
+
     def commit(
         self, author: str, kind: str, changes: Sequence[Change], uid: str | None = None
     ) -> None:
@@ -153,7 +158,7 @@ class Project:
                 log, source = self._synced(), self._source
                 state, revision = log.state, log.revision
             before, fitted = self._snapshot, self._derived
-            if not (fitted and fitted.source is source and fitted.seed == state.seed):
+            if not (fitted and fitted.source is source):
                 fitted = Derived(source, self._start.n_clusters, state.seed, self._cache, progress)
                 before = self._as_last_seen(fitted, revision)
                 self._snapshot, self._derived = before, fitted
@@ -164,8 +169,7 @@ class Project:
 
     @property
     def is_prepared(self) -> bool:
-        fitted = self._derived
-        return bool(fitted and fitted.source is self._source and fitted.seed == self.state.seed)
+        return self._derived is not None and self._derived.source is self._source
 
     def snapshot(self) -> Snapshot:
         return self.prepare()
@@ -178,6 +182,12 @@ class Project:
             self.prepare()
             assert self._derived is not None
             return self._derived.layout()
+
+    def positions(self, layout_key: str) -> np.ndarray:
+        """Return the map of that key: a browser may still show the draft when UMAP is done."""
+        layout = self.layout()
+        assert self._derived is not None
+        return layout.xy if layout.key == layout_key else self._derived.draft
 
     def history(self) -> list[history.Step]:
         """Return the edits that stand, oldest first, with what each did."""

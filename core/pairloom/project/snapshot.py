@@ -45,7 +45,7 @@ class Snapshot:
         recall: Recall = lambda partition: None,
         revision: int = -1,
     ) -> Self:
-        """Cluster under `state`. Numbers are recalled if the result was seen before, else matched."""
+        """Cluster under `state`. A result seen before gets its old numbers; others are matched."""
         pairs = SortedPairs.from_statements(state.statements.values(), ids)
         aside = rows_of(ids, state.aside)
         model = copy.copy(model)
@@ -55,7 +55,7 @@ class Snapshot:
             n_clusters=state.n_clusters,
             set_aside=np.sort(aside[aside >= 0]),
         )
-        partition = sha256(model.labels_.astype("<i2")).hexdigest()[:24]
+        partition = sha256(model.labels_.astype("<i2").tobytes()).hexdigest()[:24]
         numbers = recall(partition) or match_numbers(model.labels_, earlier_labels)
         return cls(revision, ids, state, pairs, model, np.asarray(numbers, dtype=int), partition)
 

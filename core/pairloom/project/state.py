@@ -63,8 +63,6 @@ class State:
                 self.aside = self.aside.union(ids) if aside else self.aside.difference(ids)
             case Setting("n_clusters", value):
                 self.n_clusters = value
-            case Setting("seed", value):
-                self.seed = int(value)
 
     def _link(self, link: Link, edit: Edit) -> None:
         key = pair_key(link.a, link.b, link.same)

@@ -1,6 +1,7 @@
 """What every page does first: sign-in, the open project and the top bar."""
 
 from dataclasses import dataclass
+from functools import cache
 from html import escape
 from pathlib import Path
 from typing import NoReturn
@@ -19,10 +20,22 @@ PAGES = ("Map", "Clusters", "Pairs", "Progress", "Encoder", "Data", "Export")
 
 @dataclass(frozen=True)
 class Visit:
-    author: str
-    library: Library
-    demo: bool
+    """Fragments rerun without `frame`, so each property checks the visitor's sign-in anew."""
+
+    visitor: Visitor
     project_id: str
+
+    @property
+    def author(self) -> str:
+        return self.visitor.author
+
+    @property
+    def library(self) -> Library:
+        return self.visitor.library
+
+    @property
+    def demo(self) -> bool:
+        return self.visitor.demo
 
     @property
     def project(self) -> Project:
@@ -33,9 +46,9 @@ class Visit:
 def frame(title: str, needs_project: bool = True) -> Visit:
     """Start a page. The script stops here unless the visitor may go on and the project is ready."""
     st.set_page_config(f"{title} · Pairloom", (HERE / "logo.svg").read_text(), layout="wide")
-    st.html(HERE / "style.css")
+    st.html(_styles())
     visitor = admit()
-    visit = Visit(visitor.author, visitor.library, visitor.demo, st.query_params.get("project", ""))
+    visit = Visit(visitor, st.query_params.get("project", ""))
     project, problem = None, "Open an example or a file of your own to get started."
     try:
         project = visit.project if visit.project_id else None
@@ -63,6 +76,11 @@ def go(page: str, project: Project | None = None, **query: object) -> NoReturn:
     """Switch to "home", "map" or another page. It cannot be called from a widget's callback."""
     params = {"project": project.id, **query} if project else query
     st.switch_page(_script(page), query_params={key: str(value) for key, value in params.items()})
+
+
+@cache
+def _styles() -> str:
+    return f"<style>{''.join(path.read_text('utf-8') for path in HERE.glob('*.css'))}</style>"
 
 
 def _script(page: str) -> str:

@@ -1,0 +1,72 @@
+"""What the server remembers about one visitor's map. None of it is work that could be lost."""
+
+import uuid
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+
+from pairloom.project import ASIDE, Snapshot
+from pairloom.project.simulation import Simulation
+from pairloom.ui.text import counted
+
+T = TypeVar("T")
+
+
+@dataclass
+class Desk:
+    LINK_KEYS = ("row", "a", "b", "cluster")
+
+    project_id: str = ""
+    handled: list[str] = field(default_factory=list)
+    """The events of the last mail that were dealt with, whether saved or refused."""
+    snapshot: Snapshot | None = None
+    moved: np.ndarray = field(default_factory=lambda: np.empty(0, np.int32))
+    status: str = ""
+    trouble: bool = False
+    question: tuple[int, int] | None = None
+    jump: dict[str, Any] | None = None
+    simulation: Simulation | None = None
+    _memos: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
+
+    def memo(self, name: str, key: Hashable, make: Callable[[], T]) -> T:
+        """Return the last value made under this name, unless its key has changed."""
+        if name not in self._memos or self._memos[name][0] != key:
+            self._memos[name] = key, make()
+        return self._memos[name][1]
+
+    def say(self, words: str, trouble: bool = False) -> None:
+        self.status, self.trouble = words, trouble
+
+    def turn_to(self, snapshot: Snapshot, news: str, own: bool) -> None:
+        """Move on to a new clustering, and say what changed."""
+        before, self.snapshot = self.snapshot, snapshot
+        comparable = before is not None and before.ids is snapshot.ids
+        self.moved = self.moved[:0]
+        if before and comparable:
+            self.moved = np.flatnonzero(before.labels != snapshot.labels).astype(np.int32)
+            moved = counted(len(self.moved), "row") if len(self.moved) else "No rows"
+            self.say(f"{news} {moved} moved.")
+        # Someone else's edit must not swap the question that this visitor is reading.
+        if own or not comparable or not self._still_open(snapshot):
+            self.question = snapshot.question
+
+    def jump_to(self, snapshot: Snapshot, query: Mapping[str, str]) -> None:
+        """Show what a link from another page names: a row, a pair or a cluster."""
+        rows = snapshot.rows_of([query[key] for key in ("row", "a", "b") if key in query]).tolist()
+        focus: dict[str, Any]
+        if len(rows) == 1 and rows[0] >= 0:
+            focus = {"kind": "row", "row": rows[0]}
+        elif len(rows) == 2 and min(rows) >= 0:
+            focus = {"kind": "pair", "a": rows[0], "b": rows[1]}
+        elif query.get("cluster") in [str(cluster) for cluster in snapshot.clusters]:
+            focus, rows = {"kind": "cluster", "cluster": int(query["cluster"])}, []
+        else:
+            return
+        self.jump = {"uid": uuid.uuid4().hex, "focus": focus, "rows": rows}
+
+    def _still_open(self, snapshot: Snapshot) -> bool:
+        if self.question is None or ASIDE in snapshot.labels[list(self.question)]:
+            return False
+        return not snapshot.pair_set.implied([self.question])[0]

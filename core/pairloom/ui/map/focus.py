@@ -1,0 +1,48 @@
+"""The rows that the visitor is pointing at.
+
+The browser describes a selection (a row, a cluster, a search or a lasso's outline) and keeps the
+description, so that a selection and any gesture on it outlive a reload or a server restart.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from pairloom.errors import InputError
+from pairloom.insight.rows import find_rows
+from pairloom.project import Project
+
+Focus = dict[str, Any]
+
+
+def rows_in(project: Project, focus: Focus | None) -> np.ndarray:
+    match focus:
+        case {"kind": "row", "row": row}:
+            return np.array([checked_row(project, row)])
+        case {"kind": "cluster", "cluster": int(cluster)}:
+            return project.snapshot().members(cluster)
+        case {"kind": "search", "text": str(text)}:
+            return np.asarray(find_rows(project, text), dtype=int)
+        case {"kind": "lasso", "polygon": polygon, "layout": str(layout)}:
+            return inside(project.positions(layout), np.array(polygon, dtype=float))
+    return np.empty(0, dtype=int)
+
+
+def checked_row(project: Project, row: object) -> int:
+    if not isinstance(row, int) or not 0 <= row < len(project.ids):
+        raise InputError("That row is no longer in the data.")
+    return row
+
+
+def inside(xy: np.ndarray, polygon: np.ndarray) -> np.ndarray:
+    """Return the rows inside the outline, including any part that it loops round twice."""
+    rows = np.flatnonzero(((xy >= polygon.min(axis=0)) & (xy <= polygon.max(axis=0))).all(axis=1))
+    rows = rows[np.argsort(xy[rows, 1])]
+    x, y = xy[rows].T.astype(float)
+    winding = np.zeros(len(rows), dtype=np.int32)
+    for (x0, y0), (x1, y1) in zip(polygon, np.roll(polygon, -1, axis=0), strict=True):
+        level = slice(*np.searchsorted(y, sorted((y0, y1))))
+        if y0 != y1:
+            crossed = x[level] < x0 + (y[level] - y0) * (x1 - x0) / (y1 - y0)
+            winding[level] += crossed * (1 if y1 > y0 else -1)
+    return np.sort(rows[winding != 0])

@@ -1,0 +1,132 @@
+"""The colour of each point, and the legend that explains it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from plotly.colors import sample_colorscale
+
+from pairloom.data import Role, column_codes, column_numbers
+from pairloom.project import ASIDE, Project, Snapshot
+from pairloom.ui.map.markup import Html, button, join, tag
+from pairloom.ui.palette import ASIDE_COLOUR, cluster_colour
+
+BY_CLUSTER, BY_CONFIDENCE, BY_COLUMN = "cluster", "confidence", "column:"
+COLOURS_PER_SHAPE, SHAPES = 12, 4
+MAX_CATEGORIES, MAX_COLUMNS, SHADES = 159, 2000, 32
+CAPTION_SAMPLE, CAPTION_LENGTH = 6000, 28
+RAMP = [
+    "#{:02X}{:02X}{:02X}".format(*(round(255 * part) for part in rgb))
+    for rgb in sample_colorscale("Viridis", SHADES, low=0.12, high=0.95, colortype="tuple")
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Paint:
+    codes: np.ndarray
+    """For each row, its place in `keys`. Place 0 is for rows set aside or with no value."""
+    keys: list[dict[str, str | int]]
+    legend: Html
+
+
+def chosen(project: Project, view: dict[str, Any]) -> str:
+    """Return what to colour by: the visitor's choice, unless its column is gone."""
+    choice = str(view.get("colourBy"))
+    has_column = choice.startswith(BY_COLUMN) and choice[len(BY_COLUMN) :] in project.dataset.table
+    return choice if has_column or choice == BY_CONFIDENCE else BY_CLUSTER
+
+
+def paint(project: Project, snapshot: Snapshot, colour_by: str, editable: bool) -> Paint:
+    column = colour_by.removeprefix(BY_COLUMN)
+    if colour_by == BY_CONFIDENCE:
+        confidence = np.where(snapshot.labels == ASIDE, np.nan, snapshot.confidence)
+        return _by_number(confidence, "Confidence", "{:.0%}", reverse=True)
+    if colour_by == BY_CLUSTER:
+        names = [snapshot.name_of(cluster) for cluster in range(ASIDE, max(snapshot.sizes) + 1)]
+        return _by_category(snapshot.labels + 1, names, "Clusters", selectable=editable)
+    codes, values = column_codes(project.dataset, column)
+    if len(values) > COLOURS_PER_SHAPE and project.schema.roles.get(column) != Role.LABEL:
+        numbers = column_numbers(project.dataset, column)
+        if np.isfinite(numbers).sum() > 0.8 * (codes >= 0).sum():
+            return _by_number(numbers, column, "{:,.6g}")
+    if len(values) <= MAX_CATEGORIES:
+        return _by_category(codes + 1, ["No value", *values], column)
+    commonest = np.argsort(-np.bincount(codes + 1)[1:], kind="stable")[:MAX_CATEGORIES]
+    place = np.zeros(len(values) + 1, dtype=int)
+    place[commonest + 1] = np.arange(1, MAX_CATEGORIES + 1)
+    return _by_category(place[codes + 1], ["Other", *(values[i] for i in commonest)], column)
+
+
+def choices(project: Project) -> Html:
+    columns = project.dataset.table.columns[:MAX_COLUMNS]
+    return join(
+        tag("option", "Cluster", value=BY_CLUSTER),
+        tag("option", "Confidence", value=BY_CONFIDENCE),
+        (tag("option", column, value=BY_COLUMN + column) for column in columns),
+    )
+
+
+def captions(snapshot: Snapshot, xy: np.ndarray) -> list[dict[str, str | int]]:
+    """Return each cluster's name and the row to write it on, the largest cluster first."""
+    rows = np.arange(0, len(xy), -(-len(xy) // CAPTION_SAMPLE))
+    labels = snapshot.labels[rows]
+    middles = pd.DataFrame(xy[rows]).groupby(labels).transform("median").to_numpy()
+    order = np.argsort(((xy[rows] - middles) ** 2).sum(axis=1))
+    clusters, nearest = np.unique(labels[order], return_index=True)
+    central = dict(zip(clusters.tolist(), rows[order[nearest]].tolist(), strict=True))
+    return [
+        {"row": central[each], "text": _short(snapshot.names.get(each, str(each + 1)))}
+        for each in sorted(
+            snapshot.sizes, key=lambda c: (c not in snapshot.names, -snapshot.sizes[c])
+        )
+        if each in central
+    ]
+
+
+def swatch(cluster: int) -> Html:
+    key = _key(cluster)
+    return tag(f"span.swatch.shape-{key['shape']}", style=f"background: {key['colour']}")
+
+
+def _key(cluster: int) -> dict[str, str | int]:
+    shape = max(cluster, 0) // COLOURS_PER_SHAPE % SHAPES
+    return {"colour": cluster_colour(cluster), "shape": shape}
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= CAPTION_LENGTH else name[: CAPTION_LENGTH - 1] + "…"
+
+
+def _by_category(
+    codes: np.ndarray, names: list[str], title: str, selectable: bool = False
+) -> Paint:
+    counts = np.bincount(codes, minlength=len(names))
+    entries = []
+    for code in [*range(1, len(names)), 0]:
+        if counts[code]:
+            label = [tag("span.name", names[code]), tag("span.size", f"{counts[code]:,}")]
+            view = {"focus": {"kind": "cluster", "cluster": code - 1}}
+            toggle = button(swatch(code - 1), "eye", title="Hide or show", do="hide", code=code)
+            entry = button(label, "entry", view=view) if selectable else tag("span.entry", label)
+            entries.append(tag("li", toggle, entry))
+    hint = tag("span", "click one to name, merge or split it") if selectable else None
+    legend = join(tag("h3", title, hint), tag("ul", entries))
+    keys = [_key(code - 1) for code in range(len(names))]
+    return Paint(codes.astype(np.min_scalar_type(len(names))), keys, legend)
+
+
+def _by_number(values: np.ndarray, title: str, form: str, reverse: bool = False) -> Paint:
+    """Shade between the 1st and 99th percentiles, so that an outlier does not flatten the rest."""
+    known = np.isfinite(values)
+    low, high = np.percentile(values[known], [1, 99], method="nearest")
+    shade = (np.where(known, values, low).clip(low, high) - low) / (high - low or 1) * (SHADES - 1)
+    ramp = RAMP[::-1] if reverse else RAMP
+    keys: list[dict[str, str | int]] = [{"colour": c, "shape": 0} for c in [ASIDE_COLOUR, *ramp]]
+    legend = join(
+        tag("h3", title),
+        tag("div.ramp", style=f"background: linear-gradient(90deg, {', '.join(ramp[::3])})"),
+        tag("div.ends", tag("span", form.format(low)), tag("span", form.format(high))),
+        None if known.all() else tag("p.aside", f"Grey: no value ({(~known).sum():,})"),
+    )
+    return Paint(np.where(known, shade.round() + 1, 0).astype(np.uint8), keys, legend)

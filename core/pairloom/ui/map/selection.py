@@ -1,0 +1,170 @@
+"""The panel for whatever is selected: a row, a pair, a cluster or many rows."""
+
+from typing import Any
+
+import numpy as np
+
+from pairloom.insight.rows import row_card
+from pairloom.project import ASIDE, Pair, Project, Snapshot
+from pairloom.ui.map.events import kind_name
+from pairloom.ui.map.focus import Focus
+from pairloom.ui.map.markup import Html, button, heading, join, tag
+from pairloom.ui.map.paint import swatch
+from pairloom.ui.map.panels import Panel, body, link_line, membership, removal
+from pairloom.ui.rows import comparison_html, image_source, row_html
+from pairloom.ui.text import counted
+
+LISTED_ROWS, LISTED_NEIGHBOURS, LISTED_PAIRS, LISTED_FIELDS = 30, 5, 8, 3
+
+
+def panel(
+    project: Project, snapshot: Snapshot, view: dict[str, Any], rows: np.ndarray
+) -> Panel | None:
+    """Return the panel for the view's focus, or None if there is none or it is gone."""
+    focus, kept = view.get("focus") or {}, view.get("kept")
+    match focus:
+        case {"kind": "pair"}:
+            return _pair(project, snapshot, focus)
+        case {"kind": "row"} if not kept:
+            return _row(project, snapshot, int(rows[0]), focus)
+        case {"kind": "cluster", "cluster": cluster} if len(rows) and not kept and cluster != ASIDE:
+            return _cluster(project, snapshot, cluster, rows, focus)
+        case {"kind": kind} if len(rows) or kind == "search":
+            return _many(project, snapshot, rows, focus, kept)
+    if kept:
+        hint = tag("p", "Now lasso, search for or click the rows to keep apart from the first.")
+        return Panel(join(heading("Keep apart from…"), hint))
+    return None
+
+
+def _gesture(label: str, event: dict[str, Any], style: str = "", keys: str = "") -> Html:
+    """Return a button that acts on the selection and then lets go of it."""
+    return button(label, style, keys, event=event, view={"focus": None, "kept": None})
+
+
+def _cluster_menu(snapshot: Snapshot, prompt: str, but: int, event: dict[str, Any]) -> Html:
+    options = [
+        tag("option", snapshot.name_of(cluster), value=cluster)
+        for cluster in snapshot.clusters
+        if cluster != but
+    ]
+    first = tag("option", prompt, selected="", disabled="")
+    does = {"data_event": event, "data_field": "value", "data_view": {"focus": None}}
+    return tag("select", first, options, aria_label=prompt.rstrip("…"), **does)
+
+
+def _row_list(project: Project, snapshot: Snapshot, rows: np.ndarray, action: str) -> Html:
+    items = []
+    for row in rows.tolist():
+        card = row_card(project, row)
+        gist = card.text or " · ".join(f"{k} {v}" for k, v in card.fields[:LISTED_FIELDS])
+        picture = tag("img", src=image_source(card.image), alt="") if card.image else None
+        words = tag("span.name", tag("b", card.id), " ", gist[:200])
+        label = [swatch(int(snapshot.labels[row])), picture, words]
+        items.append(tag("li", button(label, "entry", title=gist[:400], do=action, row=row)))
+    return tag("ul.rows", items)
+
+
+def _stored_pairs(snapshot: Snapshot) -> list[Pair]:
+    return [*snapshot.pairs, *(conflict.pair for conflict in snapshot.conflicts)]
+
+
+def _row(project: Project, snapshot: Snapshot, row: int, focus: Focus) -> Panel:
+    cluster = int(snapshot.labels[row])
+    pairs = [pair for pair in _stored_pairs(snapshot) if row in (pair.row_a, pair.row_b)]
+    nearest = snapshot.model.neighbours_[0][row, :LISTED_NEIGHBOURS]
+    aside = ("Put back", "restore") if cluster == ASIDE else ("Set aside", "aside")
+    html = join(
+        heading(membership(snapshot, row)),
+        body(
+            Html(row_html(project, row)),
+            [tag("h3", counted(len(pairs), "pair"))] if pairs else None,
+            tag("ul.links", map(link_line, pairs[-LISTED_PAIRS:])),
+            tag("h3", "Most similar rows"),
+            _row_list(project, snapshot, nearest, "visit"),
+        ),
+        tag(
+            "div.actions",
+            _cluster_menu(snapshot, "Move to…", cluster, {"type": "move", "rows": focus}),
+            _gesture(aside[0], {"type": aside[1], "rows": focus}),
+        ),
+    )
+    return Panel(html, ringed=row)
+
+
+def _pair(project: Project, snapshot: Snapshot, focus: Focus) -> Panel | None:
+    ends = {focus["a"], focus["b"]}
+    for pair in _stored_pairs(snapshot):
+        if {pair.row_a, pair.row_b} == ends and focus.get("same", pair.same) == pair.same:
+            flip = removal(pair) | {"type": "flip"}
+            html = join(
+                heading(kind_name(pair.same), tag("small", f" by {pair.author}")),
+                tag("p", pair.note) if pair.note else None,
+                body(Html(comparison_html(project, pair.row_a, pair.row_b))),
+                tag(
+                    "div.actions",
+                    _gesture("Remove", removal(pair), keys="delete"),
+                    _gesture(f"Make it a {kind_name(not pair.same).lower()}", flip),
+                ),
+            )
+            return Panel(html, question=(pair.row_a, pair.row_b), emphasis=[pair])
+    return None
+
+
+def _cluster(
+    project: Project, snapshot: Snapshot, cluster: int, rows: np.ndarray, focus: Focus
+) -> Panel:
+    name = tag(
+        "input.cluster-name",
+        value=snapshot.names.get(cluster, ""),
+        placeholder=f"Name cluster {cluster + 1}",
+        aria_label="Cluster name",
+        data_event={"type": "name", "cluster": cluster},
+        data_field="value",
+    )
+    html = join(
+        heading(swatch(cluster), name),
+        body(
+            tag("h3", f"{counted(len(rows), 'row')}, such as"),
+            _row_list(project, snapshot, snapshot.core_rows(rows, LISTED_ROWS // 3), "visit"),
+        ),
+        tag(
+            "div.actions",
+            _cluster_menu(snapshot, "Merge with…", cluster, {"type": "merge", "cluster": cluster}),
+            _gesture("Split", {"type": "split", "cluster": cluster}),
+            _gesture("Set aside", {"type": "aside", "rows": focus}),
+        ),
+    )
+    return Panel(html, fades=True)
+
+
+def _many(
+    project: Project, snapshot: Snapshot, rows: np.ndarray, focus: Focus, kept: Focus | None
+) -> Panel:
+    if not len(rows):
+        return Panel(join(heading("No rows found"), tag("p", "No id or text contains that.")))
+    all_aside = (snapshot.labels[rows] == ASIDE).all()
+    if kept:
+        actions = [
+            _gesture("Keep apart", {"type": "apart", "rows": focus, "kept": kept}, "cannot", "k")
+        ]
+    elif all_aside:
+        actions = [_gesture("Put back", {"type": "restore", "rows": focus})]
+    else:
+        actions = [
+            _gesture("Group", {"type": "group", "rows": focus}, "must", "g"),
+            button("Keep apart from…", view={"kept": focus, "focus": None}),
+            _gesture("Set aside", {"type": "aside", "rows": focus}),
+        ]
+    found = focus["kind"] == "search"
+    listed = rows[:LISTED_ROWS] if found else rows[:: -(-len(rows) // LISTED_ROWS)]
+    rest = len(rows) - len(listed)
+    html = join(
+        heading(f"{counted(len(rows), 'row')} {'found' if found else 'selected'}"),
+        body(
+            _row_list(project, snapshot, listed, "pick" if found else "visit"),
+            tag("p.aside", f"and {rest:,} more") if rest else None,
+        ),
+        tag("div.actions", actions),
+    )
+    return Panel(html, fades=True)

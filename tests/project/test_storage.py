@@ -1,0 +1,117 @@
+import sqlite3
+from contextlib import closing
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import adjusted_rand_score
+
+from pairloom.data import Dataset, Role, Schema
+from pairloom.errors import InputError
+from pairloom.project import Library, Link, gestures
+from samples import SCHEMA, blobs_table
+
+
+def test_a_saved_copy_opens_whole_elsewhere(project, tmp_path):
+    project.commit("Ann", "pair", [Link("r0", "r50", True, note="µ")])
+    project.commit("Ann", "name", gestures.name(project.snapshot(), 0, "Main"))
+    project.put_result("encoder", {"alc": 0.5})
+    project.save_copy(tmp_path / "copy.pairloom")
+    copy = Library(tmp_path / "elsewhere").adopt(tmp_path / "copy.pairloom")
+    ours, theirs = project.snapshot(), copy.snapshot()
+    assert (theirs.labels == ours.labels).all()
+    assert (theirs.pairs, theirs.names) == (ours.pairs, ours.names)
+    assert copy.get_result("encoder") == {"alc": 0.5}
+    pd.testing.assert_frame_equal(copy.dataset.table, project.dataset.table)
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        ("PRAGMA user_version = 99", "newer version"),
+        ("CREATE VIEW extra AS SELECT 1", "not a Pairloom project"),
+        ("DELETE FROM data", "damaged"),
+        ('UPDATE edits SET changes = \'[{"op": "other"}]\'', "damaged"),
+        ('UPDATE edits SET changes = \'[{"op": "skip", "a": [], "b": 1}]\'', "damaged"),
+        (lambda content: content[: len(content) // 2], "damaged"),
+        (lambda content: b"id,x\n" * 500, "not a Pairloom project"),
+    ],
+)
+def test_a_bad_project_file_is_refused_and_leaves_nothing(
+    library, project, tmp_path, damage, cause
+):
+    project.commit("Ann", "pair", [Link("r0", "r1", True)])
+    project.save_copy(path := tmp_path / "sent.pairloom")
+    if callable(damage):
+        path.write_bytes(damage(path.read_bytes()))
+    else:
+        with closing(sqlite3.connect(path)) as db, db:
+            db.execute(damage)
+    with pytest.raises(InputError, match=f"sent.pairloom.*{cause}"):
+        library.adopt(path)
+    assert len(list((library.folder / "projects").iterdir())) == 1
+
+
+@pytest.mark.parametrize("name", ["../library/projects/x", "", "/etc/passwd", "missing"])
+def test_only_the_librarys_projects_can_be_opened(library, name):
+    with pytest.raises(InputError, match="no such project"):
+        library.open(name)
+
+
+def test_pairs_names_and_colours_follow_ids_into_a_resorted_longer_file(project):
+    project.commit("Ann", "pair", [Link("r0", "r1", True), Link("r2", "r159", False)])
+    project.commit(
+        "Ann", "name", gestures.name(project.snapshot(), project.snapshot().labels[0], "E")
+    )
+    before, table = project.snapshot(), blobs_table()
+    added = blobs_table(seed=1)[::20].assign(id=lambda rows: "new-" + rows["id"])
+    revised = pd.concat([table[:-1], added]).sample(frac=1, random_state=0, ignore_index=True)
+    project.replace_data(Dataset("revised", revised), SCHEMA)
+
+    now = project.snapshot()
+    [pair] = now.pairs
+    assert revised["id"][[pair.row_a, pair.row_b]].tolist() == ["r0", "r1"]
+    assert now.name_of(now.labels[pair.row_a]) == "E"
+    assert (now.labels[now.rows_of(table["id"][:-1])] == before.labels[:-1]).all()
+    assert [pair.b for pair in now.unmatched] == ["r159"]
+    project.replace_data(Dataset("restored", table), SCHEMA)
+    assert len(project.snapshot().pairs) == 2
+
+
+def test_choosing_an_id_column_later_keeps_pairs_on_their_rows(library):
+    table = blobs_table().assign(id=[str(160 - row) for row in range(160)])
+    project = library.create(Dataset("t", table), SCHEMA.with_role("id", Role.DISPLAY), 4)
+    project.commit("Ann", "pair", [Link("1", "2", True)])
+    project.commit("Ann", "pair", [Link("3", "4", True)])
+    project.undo("Ann")
+    project.replace_data(project.dataset, SCHEMA)
+    project.redo("Ann")
+    for opened in (project, Library(library.folder).open(project.id)):
+        found = [(pair.a, pair.row_a) for pair in opened.snapshot().pairs]
+        assert found == [("160", 0), ("158", 2)]
+
+
+def test_unusable_replacement_data_changes_nothing(library, project):
+    with pytest.raises(InputError, match="both have the id"):
+        project.replace_data(Dataset("bad", blobs_table().assign(id="same")), SCHEMA)
+    assert Library(library.folder).open(project.id).ids.tolist() == blobs_table()["id"].tolist()
+
+
+def test_one_changed_cell_is_not_served_from_the_cache(library):
+    vectors = np.repeat(np.eye(3, 200) * 9, 300, axis=0) + np.random.default_rng(0).random(
+        (900, 200)
+    )
+    for value, joins in [(0, 0), (30, 899)]:
+        vectors[5, 2] = value
+        dataset = Dataset("v", pd.DataFrame(index=range(900)), vectors.copy())
+        labels = library.create(dataset, Schema(), 3).snapshot().labels
+        assert labels[5] == labels[joins]
+
+
+def test_a_second_process_sees_edits_and_new_data(library, project):
+    other = Library(library.folder).open(project.id)
+    other.snapshot()
+    project.commit("Ann", "pair", [Link("r0", "r50", True)])
+    project.replace_data(Dataset("shorter", blobs_table()[:120]), SCHEMA)
+    assert other.snapshot().pairs == project.snapshot().pairs
+    assert adjusted_rand_score(other.snapshot().labels, project.snapshot().labels) == 1
