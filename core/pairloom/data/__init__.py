@@ -4,6 +4,7 @@ from pairloom.data.cells import column_codes, column_numbers, column_text
 from pairloom.data.dataset import Dataset
 from pairloom.data.examples import EXAMPLES, load_example
 from pairloom.data.features import Features, build_features, own_coordinates
+from pairloom.data.features.sentences import sentence_model_installed
 from pairloom.data.guess import guess_schema
 from pairloom.data.ids import assign_ids
 from pairloom.data.images import has_images, row_image
@@ -34,6 +35,7 @@ __all__ = [
     "read_dataset",
     "read_table",
     "row_image",
+    "sentence_model_installed",
     "sheet_names",
     "unpack",
 ]

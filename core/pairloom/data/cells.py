@@ -98,16 +98,19 @@ def column_numbers(dataset: Dataset, column: str) -> np.ndarray:
     return parse_numbers(dataset.table[column], column in dataset.decimal_comma)
 
 
-def column_codes(dataset: Dataset, column: str) -> tuple[np.ndarray, list[str]]:
-    """Return each row's category (-1 if missing) and the categories' names, in natural order.
+def category_key(name: str) -> str:
+    """Words match whatever their case. Short codes do not: a and A, or Aa and aa, often differ."""
+    return name if len(name) < 3 else name.lower()
 
-    Spellings that differ only in outer spaces are one category, and so are those of a word that
-    differ only in case. Single letters keep their case: codes such as a and A often differ.
-    """
+
+def column_codes(dataset: Dataset, column: str) -> tuple[np.ndarray, list[str]]:
+    """Return each row's category (-1 if missing) and the categories' names, in natural order."""
     codes, spellings = pd.factorize(dataset.table[column], use_na_sentinel=False)
     text = trimmed(pd.Series(spellings))
     names = pd.Series(text, dtype="str")
-    keys = names.where(names.str.len() < 3, names.str.lower()).mask(is_missing(text))
+    keys = names.map(category_key)
+    missing = is_missing(text) & (keys != "none")  # a fair answer to "Treatment?"
+    keys = keys.mask(names == "" if column in dataset.categorical else missing)
     names = names.groupby(keys).transform("first")
     distinct = names.dropna().drop_duplicates()
     numbers = parse_numbers(distinct, column in dataset.decimal_comma)

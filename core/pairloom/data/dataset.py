@@ -25,6 +25,8 @@ class Dataset:
     """(height, width) or (height, width, 3) when each vector holds the pixels of a picture."""
     decimal_comma: tuple[str, ...] = ()
     """The columns in which 1,234 is a little over one, and 1.234 over a thousand."""
+    categorical: tuple[str, ...] = ()
+    """The columns that the file itself declares to be categories."""
 
     @property
     def n_rows(self) -> int:

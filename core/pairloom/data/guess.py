@@ -1,6 +1,7 @@
 """A first guess at each column's role, for the user to confirm."""
 
 import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,7 +26,7 @@ ID_WORDS = {
     "idx",
 }
 SERIAL_WORDS = {"no", "nr", "num", "number", "code"}
-PLACE_WORDS = {"zip", "zipcode", "postcode", "phone", "row", "rownum", "sample"}
+PLACE_WORDS = {"zip", "zipcode", "postcode", "phone"}
 LABEL_WORDS = (
     *("label", "labels", "class", "target", "truth", "y", "intent", "diagnosis", "outcome"),
     *("species", "variety", "category", "topic", "cluster"),
@@ -90,59 +91,68 @@ class Profile:
         )
 
 
-def guess_schema(dataset: Dataset) -> Schema:
-    """Guess from what the cells hold, and from the usual words for ids, labels and batches."""
+def guess_schema(dataset: Dataset, known: Mapping[str, Role] | None = None) -> Schema:
+    """Guess from what the cells hold, and from the usual words for ids, labels and batches.
+
+    Roles that are `known` are kept, and the other columns are guessed around them.
+    """
+    known = dict(known or {})
     rows = np.random.default_rng(0).choice(dataset.n_rows, min(dataset.n_rows, SAMPLE_ROWS), False)
     sample = dataset.table.iloc[np.sort(rows)]
     profiles = {name: _profile(sample[name], name in dataset.decimal_comma) for name in sample}
     roles = {name: _role(dataset, name, profile) for name, profile in profiles.items()}
-    for role in (Role.ID, Role.IMAGE):
-        holders = [name for name in roles if roles[name] == role]
-        holders.sort(key=lambda name: not ID_WORDS.intersection(profiles[name].words))
-        roles |= dict.fromkeys(holders[1:], Role.DISPLAY)
-    has_content = dataset.vectors is not None or Role.IMAGE in roles.values()
-    if label := _label(profiles, roles, has_content):
+    ids = [name for name in roles if roles[name] == Role.ID]
+    ids.sort(key=lambda name: not ID_WORDS.intersection(profiles[name].words))
+    roles |= dict.fromkeys(ids[1:], Role.DISPLAY) | _image_names(dataset, profiles)
+    schema = Schema(roles)
+    for name, role in known.items():
+        schema = schema.with_role(name, role)
+    roles = dict(schema.roles)
+    has_content = dataset.vectors is not None or bool(dataset.images)
+    open_profiles = {name: profile for name, profile in profiles.items() if name not in known}
+    if not schema.label_column and (label := _label(profiles, roles, has_content, open_profiles)):
         roles[label] = Role.LABEL
-    roles |= _own_map(roles, has_content)
-    roles |= dict.fromkeys(_annotations(dataset, profiles, roles), Role.DISPLAY)
+    if not schema.columns(Role.MAP_X, Role.MAP_Y):
+        roles |= _own_map(roles, has_content)
+    roles |= dict.fromkeys(_annotations(dataset, profiles, roles, known), Role.DISPLAY) | known
     if not has_content and not any(role in FEATURE_ROLES for role in roles.values()):
-        roles |= _last_resort(profiles, roles)
+        roles |= _last_resort(profiles, roles) | known
     return Schema(roles)
+
+
+def _image_names(dataset: Dataset, profiles: dict[str, Profile]) -> dict[str, Role]:
+    if not dataset.images:
+        return {}
+    found = {
+        name: sum(cell in dataset.images for cell in set(p.text)) for name, p in profiles.items()
+    }
+    return {max(found, key=lambda name: found[name]): Role.IMAGE}
 
 
 def _profile(column: pd.Series, decimal_comma: bool) -> Profile:
     trimmed = cells.trimmed(column)
     text = pd.Series(trimmed.filter(~cells.is_missing(trimmed)), dtype="str")
+    gaps = cells.matches(trimmed, "^(|NA)$")
     numbers = cells.parse_numbers(column, decimal_comma)
     words = re.findall(
         r"[^\W\d_]+|\d+|#", re.sub(r"([a-z])([A-Z])", r"\1 \2", str(column.name)).lower()
     )
     return Profile(
-        words or [""], text, numbers[~np.isnan(numbers)], len(text) / len(column), text.nunique()
+        words or [""], text, numbers[~np.isnan(numbers)], 1 - gaps.mean(), text.nunique()
     )
 
 
 def _role(dataset: Dataset, name: str, profile: Profile) -> Role:
-    if (
-        dataset.images
-        and profile.distinct
-        and (
-            profile.share(IMAGE_NAME) > 0.5
-            or (
-                not profile.numeric
-                and np.mean([x in dataset.images for x in profile.text[:50]]) > 0.5
-            )
-        )
-    ):
-        return Role.IMAGE
     if _names_things(dataset, name, profile):
         ids = cells.column_text(dataset, name)
         filled = ids[ids != ""]
         return Role.ID if filled.is_unique and len(filled) > len(ids) / 2 else Role.DISPLAY
     if not profile.distinct:
         return Role.DISPLAY
-    if profile.numeric:
-        serial = profile.whole and (_counts_up(dataset, name) or profile.words[-1] in PLACE_WORDS)
+    if profile.numeric and name not in dataset.categorical:
+        serial = profile.whole and (
+            _counts_up(dataset, name) or bool(PLACE_WORDS.intersection(profile.words))
+        )
         stamp = (
             profile.whole
             and TIME_WORDS.intersection(profile.words)
@@ -160,6 +170,8 @@ def _role(dataset: Dataset, name: str, profile: Profile) -> Role:
         profile.varied > 0.5 or profile.distinct > 100
     ):
         return Role.TEXT
+    if name in dataset.categorical and profile.distinct <= 100:
+        return Role.DISPLAY if _describes_design(profile) else Role.CATEGORY
     few = profile.distinct <= 100 and (profile.varied <= 0.5 or profile.distinct <= 3)
     if few and profile.distinct > 1 and profile.filled > 0.3 and not _describes_design(profile):
         return Role.CATEGORY
@@ -214,13 +226,19 @@ def _describes_design(profile: Profile) -> bool:
     return bool(words) and words[-1] in DESIGN_WORDS
 
 
-def _label(profiles: dict[str, Profile], roles: dict[str, Role], has_content: bool) -> str | None:
+def _label(
+    profiles: dict[str, Profile],
+    roles: dict[str, Role],
+    has_content: bool,
+    undecided: Collection[str],
+) -> str | None:
     """Find the known classes, by name or as the odd one out at either end of the table."""
     used = [name for name in roles if roles[name] in FEATURE_ROLES]
     candidates = [
         name
         for name, profile in profiles.items()
-        if roles[name] not in (Role.ID, Role.IMAGE)
+        if name in undecided
+        and roles[name] not in (Role.ID, Role.IMAGE)
         and profile.distinct > 1
         and (profile.varied <= 0.5 or profile.filled < 0.5)
         and (not profile.numeric or (profile.whole and profile.distinct <= 200))
@@ -265,10 +283,12 @@ def _own_map(roles: dict[str, Role], has_content: bool) -> dict[str, Role]:
 
 
 def _annotations(
-    dataset: Dataset, profiles: dict[str, Profile], roles: dict[str, Role]
+    dataset: Dataset, profiles: dict[str, Profile], roles: dict[str, Role], known: dict[str, Role]
 ) -> list[str]:
     """Return the columns that describe the rows, rather than being what the table is about."""
     numbers, categories, texts = ([n for n in roles if roles[n] == role] for role in FEATURE_ROLES)
+    if Role.TEXT in known.values():
+        return numbers + categories + texts
     if dataset.vectors is not None or (Role.IMAGE in roles.values() and len(numbers) < 4):
         return numbers + categories + texts
     prose = [

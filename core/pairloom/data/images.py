@@ -4,19 +4,24 @@ import io
 
 import numpy as np
 
+from pairloom.data.cells import trimmed
 from pairloom.data.dataset import Dataset
 from pairloom.data.schema import Role, Schema
 
 
+def image_column(dataset: Dataset, schema: Schema) -> str | None:
+    """Return the column that names the thumbnails, which may double as the id column."""
+    return (schema.column(Role.IMAGE) or schema.id_column) if dataset.images else None
+
+
 def has_images(dataset: Dataset, schema: Schema) -> bool:
-    named = bool(dataset.images) and schema.column(Role.IMAGE) is not None
-    return named or dataset.image_shape is not None
+    return image_column(dataset, schema) is not None or dataset.image_shape is not None
 
 
 def row_image(dataset: Dataset, schema: Schema, row: int) -> bytes | None:
     """Return a row's thumbnail, or its vector drawn as pixels, as PNG or JPEG."""
-    if (column := schema.column(Role.IMAGE)) is not None and dataset.images:
-        return dataset.images.get(str(dataset.table[column].iloc[row]).strip())
+    if column := image_column(dataset, schema):
+        return dataset.images.get(trimmed(dataset.table[column].iloc[[row]])[0].as_py())
     if dataset.image_shape is None or not isinstance(dataset.vectors, np.ndarray):
         return None
     from PIL import Image

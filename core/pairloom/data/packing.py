@@ -24,6 +24,7 @@ def pack(dataset: Dataset) -> dict[str, bytes | memoryview]:
         "notes": dataset.notes,
         "image_shape": dataset.image_shape,
         "decimal_comma": dataset.decimal_comma,
+        "categorical": dataset.categorical,
     }
     parts: dict[str, bytes | memoryview] = {"about.json": json.dumps(about).encode()}
     if len(dataset.table.columns):
@@ -62,4 +63,5 @@ def unpack(parts: Mapping[str, bytes | memoryview], images: Mapping[str, bytes])
             tuple(about["notes"]),
             tuple(about["image_shape"] or ()) or None,
             tuple(about["decimal_comma"]),
+            tuple(about["categorical"]),
         )

@@ -8,8 +8,14 @@ from scipy import sparse
 
 from pairloom.data.cells import column_numbers
 from pairloom.data.dataset import Dataset
-from pairloom.data.features.blocks import Encoder, Fitted, fit_categories, fit_numbers, fit_vectors
+from pairloom.data.features.blocks import Encoder, Fitted
+from pairloom.data.features.categories import fit_categories
+from pairloom.data.features.numbers import fit_numbers
+from pairloom.data.features.pictures import fit_pictures
+from pairloom.data.features.sentences import fit_sentences
+from pairloom.data.features.vectors import fit_vectors
 from pairloom.data.features.words import fit_words
+from pairloom.data.images import image_column
 from pairloom.data.schema import FEATURE_ROLES, Role, Schema
 from pairloom.data.wording import counted, listed, quoted
 from pairloom.errors import InputError
@@ -65,7 +71,7 @@ def build_features(dataset: Dataset, schema: Schema, progress: Progress | None =
         _side_by_side([block.matrix for block in blocks]),
         [name for block in blocks for name in block.names],
         report,
-        schema.columns(*FEATURE_ROLES),
+        schema.columns(*FEATURE_ROLES) or list(filter(None, [_compared_pictures(dataset, schema)])),
         [block.encoder for block in blocks],
     )
 
@@ -96,7 +102,16 @@ def _fit_contents(dataset: Dataset, schema: Schema, progress: Progress) -> Itera
         yield fit_vectors(dataset, dataset.vectors, schema)
     if names := schema.columns(Role.TEXT):
         progress(0.0, "Reading the text")
-        yield fit_words(dataset, names)
+        by_meaning = schema.text_model == "sentences"
+        yield fit_sentences(dataset, names, progress) if by_meaning else fit_words(dataset, names)
+    if column := _compared_pictures(dataset, schema):
+        yield fit_pictures(dataset, column, progress)
+
+
+def _compared_pictures(dataset: Dataset, schema: Schema) -> str | None:
+    """Pictures are only shown, unless there is nothing else to compare rows by."""
+    vectors = dataset.vectors is not None and schema.use_vectors
+    return None if vectors or schema.columns(*FEATURE_ROLES) else image_column(dataset, schema)
 
 
 @dataclass(frozen=True)

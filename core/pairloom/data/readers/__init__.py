@@ -1,15 +1,46 @@
 """From a file to a dataset."""
 
+import io
+import re
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 
+from pairloom.data import limits
+from pairloom.data.cells import column_text
 from pairloom.data.dataset import Dataset
+from pairloom.data.readers.arrays import array_dataset, check_vectors, read_libsvm
+from pairloom.data.readers.decimals import with_decimal_marks
 from pairloom.data.readers.delimited import read_delimited
-from pairloom.data.readers.sheets import SHEET_SUFFIXES, read_sheet
-from pairloom.data.readers.source import ReadOptions, explained, read_utf8
+from pairloom.data.readers.folders import Folder
+from pairloom.data.readers.matrices import load_archive, load_array
+from pairloom.data.readers.metadata import with_metadata
+from pairloom.data.readers.records import load_parquet, read_arff, read_json, typed_dataset
+from pairloom.data.readers.sheets import is_workbook, read_sheet
+from pairloom.data.readers.source import ReadOptions, explained, read_bytes, read_utf8
+from pairloom.data.readers.thumbnails import picture_names, pictures_dataset, with_pictures
+from pairloom.data.readers.vector_columns import with_spelled_vectors
+from pairloom.data.wording import listed
 from pairloom.errors import InputError
+
+TABLE_SUFFIXES = (
+    *(".csv", ".tsv", ".tab", ".gz", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".jsonl"),
+    *(".ndjson", ".arff", ".libsvm"),
+)
+ARRAY_SUFFIXES = (".npy", ".npz")
+FOREIGN = {
+    b"%PDF": "a PDF document",
+    b"\x89PNG": "a single picture",
+    b"\xff\xd8\xff": "a single picture",
+    b"\x80\x04\x95": "a Python pickle, which is not safe to open",
+    b"\x80\x05\x95": "a Python pickle, which is not safe to open",
+    b"\x89HDF": "an HDF5 file",
+    b"SQLite format": "a database or a saved project",
+}
+LIBSVM_LINE = rb"\s*(#.*\s+)*([-+.\deE]+\s+)+(qid:\d+[ \t]+)?(\d+:[-+.\deE]+[ \t]*)+(#|\r|\n|$)"
 
 
 def read_dataset(
@@ -23,25 +54,112 @@ def read_dataset(
     encoding: str | None = None,
     header_row: int | None = None,
 ) -> Dataset:
-    """Read a file in any supported format."""
-    dataset = _read(Path(path), ReadOptions(sheet, separator, decimal, encoding, header_row))
-    if not dataset.n_rows:
-        raise InputError(f"{dataset.name} has no rows of data.")
-    return dataset
+    """Read a table, an array, or a ZIP or folder of pictures; the content decides which.
+
+    `metadata` is a table that describes the same rows, and `images` a ZIP or folder of pictures
+    that one of the columns names. The other options settle what a table leaves open.
+    """
+    path, options = Path(path), ReadOptions(sheet, separator, decimal, encoding, header_row)
+    described = _read_rows(Path(metadata), options) if metadata else None
+    if _is_folder(path):
+        dataset = _read_folder(Folder(path), options, described)
+    else:
+        dataset = _read_rows(path, options)
+        dataset = with_metadata(dataset, described) if described else dataset
+    return with_pictures(dataset, Folder(Path(images))) if images else dataset
 
 
 def read_table(path: str | Path, *, header_row: int | None = None) -> pd.DataFrame:
     """Read a table of text cells without their outer spaces. It may have no rows."""
-    table = _read(Path(path), ReadOptions(header_row=header_row, decimal=".")).table
-    return table.apply(lambda column: column.astype("str").str.strip())
+    dataset = _read_file(Path(path), ReadOptions(header_row=header_row, decimal="."))
+    return pd.DataFrame({column: column_text(dataset, column) for column in dataset.table})
 
 
-def _read(path: Path, options: ReadOptions) -> Dataset:
-    if path.suffix.lower() in SHEET_SUFFIXES:
+def _start(path: Path) -> bytes:
+    with explained(path.name, "a file"), path.open("rb") as file:
+        return file.read(16)
+
+
+def _is_folder(path: Path) -> bool:
+    if path.is_dir():
+        return True
+    return (
+        _start(path).startswith(b"PK\3\4")
+        and path.suffix.lower() != ".npz"
+        and not is_workbook(path)
+    )
+
+
+def _read_rows(path: Path, options: ReadOptions) -> Dataset:
+    dataset = _read_file(path, options)
+    if not dataset.n_rows:
+        raise InputError(f"{dataset.name} has no rows of data.")
+    limits.check_shape(dataset.name, *dataset.table.shape)
+    dataset = with_spelled_vectors(dataset)
+    if dataset.vectors is not None:
+        check_vectors(dataset.name, dataset.vectors)
+    return dataset
+
+
+def _read_file(path: Path, options: ReadOptions) -> Dataset:
+    name, start = path.name, _start(path)
+    limits.check_limit(name, path.stat().st_size, limits.MAX_BYTES, "bytes")
+    if kind := next((kind for magic, kind in FOREIGN.items() if start.startswith(magic)), None):
+        raise InputError(f"{name} is {kind}. Use a table, an array, or a ZIP of pictures.")
+    if is_workbook(path):
         return read_sheet(path, options)
-    with explained(path.name, "a table"):
+    if start.startswith(b"PAR1"):
+        with explained(name, "Parquet"), pa.OSFile(str(path)) as file:
+            dataset = typed_dataset(name, load_parquet(name, file))
+        return with_decimal_marks(dataset, options.decimal, point_is_usual=True)
+    if start.startswith(b"\x93NUMPY") or name.lower().endswith(".npy.gz"):
+        with explained(name, "an array"):
+            return array_dataset(name, {name: load_array(name, io.BytesIO(read_bytes(path)))})
+    if path.suffix.lower() == ".npz":
+        with explained(name, "arrays"):
+            return array_dataset(name, load_archive(name, path))
+    with explained(name, "a table"):
         content, notes = read_utf8(path, options.encoding)
-        if not content.strip():
-            raise InputError(f"{path.name} is empty.")
-        dataset = read_delimited(path.name, content, options)
+        dataset = _read_text(name, content, options)
     return replace(dataset, notes=(*notes, *dataset.notes))
+
+
+def _read_text(name: str, content: bytes, options: ReadOptions) -> Dataset:
+    head = content[:1_000_000].lstrip()
+    if not head:
+        raise InputError(f"{name} is empty.")
+    if re.match(rb'(\[\s*)?\{\s*"', head):
+        return with_decimal_marks(read_json(name, content), options.decimal, point_is_usual=True)
+    if re.match(rb"(%.*\s+)*+@relation\s", head, re.IGNORECASE):
+        return read_arff(name, content)
+    if re.match(LIBSVM_LINE, head):
+        with explained(name, "libsvm"):
+            return read_libsvm(name, content)
+    if re.match(rb"<(!doctype|html|\?xml)", head, re.IGNORECASE):
+        raise InputError(f"{name} is a web page or XML, not a table. Save it as CSV or .xlsx.")
+    return read_delimited(name, content, options)
+
+
+def _read_folder(folder: Folder, options: ReadOptions, described: Dataset | None) -> Dataset:
+    """Read pictures, with the array and the table that lie beside them, if there is one of each."""
+    arrays, tables = (
+        [name for name in folder.names if name.lower().endswith(suffixes)]
+        for suffixes in (ARRAY_SUFFIXES, () if described else TABLE_SUFFIXES)
+    )
+    if len(arrays) > 1 or len(tables) > 1:
+        raise InputError(
+            f"{folder.name} holds several data files ({listed(arrays + tables, 4)}). Open the one "
+            "you mean, and give the pictures separately (--images)."
+        )
+    with tempfile.TemporaryDirectory() as scratch:
+        parts = [
+            _read_rows(folder.on_disk(name, Path(scratch)), options) for name in arrays + tables
+        ]
+    parts += [described] if described else []
+    has_pictures = bool(picture_names(folder))
+    if not parts and not has_pictures:
+        raise InputError(f"{folder.name} holds no pictures, table or array.")
+    if not parts:
+        return pictures_dataset(folder)
+    dataset = with_metadata(*parts) if len(parts) == 2 else parts[0]
+    return with_pictures(dataset, folder) if has_pictures else dataset

@@ -1,0 +1,80 @@
+"""Simple features for pictures that came without vectors: shades, colours and edges."""
+
+import io
+from dataclasses import dataclass
+
+import numpy as np
+
+from pairloom.data.cells import column_text
+from pairloom.data.dataset import Dataset
+from pairloom.data.features.blocks import Fitted
+from pairloom.data.wording import counted
+from pairloom.errors import InputError
+from pairloom.numeric.blocks import row_blocks
+from pairloom.numeric.progress import Progress
+
+SIDE, DIRECTIONS = 32, 8
+EDGE_WEIGHT = 1.0
+
+
+@dataclass(frozen=True)
+class Pictures:
+    column: str
+
+    def encode(self, dataset: Dataset, progress: Progress | None = None) -> np.ndarray:
+        if not dataset.images:
+            raise InputError(
+                f"{dataset.name} came without pictures, which the clusters are based on."
+            )
+        names = column_text(dataset, self.column)
+        blocks = []
+        for rows in row_blocks(len(names), SIDE * SIDE * 3):
+            if progress:
+                progress(rows.start / len(names), "Looking at the pictures")
+            blocks.append(
+                describe(np.stack([_pixels(dataset.images.get(name)) for name in names[rows]]))
+            )
+        return np.vstack(blocks)
+
+
+def fit_pictures(dataset: Dataset, column: str, progress: Progress) -> Fitted:
+    encoder = Pictures(column)
+    matrix = encoder.encode(dataset, progress)
+    report = ["Compared the pictures by their shades, colours and edges, not by what they depict."]
+    if absent := int((~column_text(dataset, column).isin(list(dataset.images))).sum()):
+        report.append(f"Took a plain grey picture for {counted(absent, 'row')} without one.")
+    return Fitted(
+        matrix, [f"picture {index + 1}" for index in range(matrix.shape[1])], report, encoder
+    )
+
+
+def describe(pixels: np.ndarray) -> np.ndarray:
+    """Turn (n, SIDE, SIDE, 3) YCbCr pixels into coarse shades, colours and edge histograms."""
+    pixels = pixels.astype(np.float32) / 255
+    shade = pixels[..., 0]
+    down, across = np.gradient(shade, axis=(1, 2))
+    direction = np.round(np.arctan2(down, across) * (DIRECTIONS / np.pi)).astype(int) % DIRECTIONS
+    edges = np.hypot(down, across)[..., None] * (direction[..., None] == np.arange(DIRECTIONS))
+    edges = np.sqrt(_pooled(edges, 8))
+    edges /= np.linalg.norm(edges, axis=1, keepdims=True) + 1e-6
+    return np.hstack(
+        [_pooled(pixels[..., :1], 16) / 16, _pooled(pixels[..., 1:], 4) / 4, edges * EDGE_WEIGHT]
+    )
+
+
+def _pooled(pixels: np.ndarray, cells: int) -> np.ndarray:
+    size = SIDE // cells
+    return (
+        pixels.reshape(len(pixels), cells, size, cells, size, -1)
+        .mean(axis=(2, 4))
+        .reshape(len(pixels), -1)
+    )
+
+
+def _pixels(content: bytes | None) -> np.ndarray:
+    from PIL import Image
+
+    if content is None:
+        return np.full((SIDE, SIDE, 3), 128, np.uint8)
+    picture = Image.open(io.BytesIO(content), formats=("PNG", "JPEG"))
+    return np.asarray(picture.convert("YCbCr").resize((SIDE, SIDE), Image.Resampling.BILINEAR))

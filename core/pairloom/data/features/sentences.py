@@ -1,0 +1,96 @@
+"""Text by its meaning, from a small sentence model that runs on this machine."""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pairloom.data.dataset import Dataset
+from pairloom.data.features.blocks import Fitted
+from pairloom.data.features.words import joined_text
+from pairloom.data.wording import listed
+from pairloom.errors import InputError
+from pairloom.numeric import scaling
+from pairloom.numeric.progress import Progress
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+WIDTH, MAX_TOKENS, BATCH = 384, 256, 32
+
+
+def sentence_model_installed() -> bool:
+    return all(find_spec(name) for name in ("onnxruntime", "tokenizers", "huggingface_hub"))
+
+
+@dataclass(frozen=True)
+class Sentences:
+    columns: list[str]
+
+    def encode(self, dataset: Dataset, progress: Progress | None = None) -> np.ndarray:
+        tokenizer, session = _model()
+        codes, texts = pd.factorize(
+            joined_text(dataset, self.columns).str.slice(0, MAX_TOKENS * 10)
+        )
+        vectors = np.empty((len(texts), WIDTH), np.float32)
+        by_length = np.argsort(
+            texts.str.len(), kind="stable"
+        )  # so that batches need little padding
+        for start in range(0, len(texts), BATCH):
+            if progress:
+                progress(start / len(texts), "Reading the texts for meaning")
+            rows = by_length[start : start + BATCH]
+            tokens = tokenizer.encode_batch(texts[rows].tolist())
+            ids = np.array([text.ids for text in tokens], np.int64)
+            mask = np.array([text.attention_mask for text in tokens], np.int64)
+            inputs = {
+                "input_ids": ids,
+                "attention_mask": mask,
+                "token_type_ids": np.zeros_like(ids),
+            }
+            vectors[rows] = (session.run(None, inputs)[0] * mask[..., None].astype(np.float32)).sum(
+                axis=1
+            )
+        return scaling.normalise_rows(vectors)[codes]
+
+
+def fit_sentences(dataset: Dataset, columns: list[str], progress: Progress) -> Fitted:
+    progress(0.0, "Loading the sentence model (a 90 MB download the first time)")
+    encoder = Sentences(columns)
+    report = [
+        f"Compared the text in {listed(columns)} by its meaning (the model all-MiniLM-L6-v2)."
+    ]
+    names = [f"meaning {index + 1}" for index in range(WIDTH)]
+    return Fitted(encoder.encode(dataset, progress), names, report, encoder)
+
+
+@cache
+def _model() -> tuple[Any, Any]:
+    if not sentence_model_installed():
+        raise InputError("Comparing texts by meaning needs an extra: pip install 'pairloom[text]'.")
+    import onnxruntime
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(_fetch("tokenizer.json"))
+    tokenizer.enable_truncation(MAX_TOKENS)
+    tokenizer.enable_padding()
+    onnxruntime.disable_telemetry_events()
+    return tokenizer, onnxruntime.InferenceSession(
+        _fetch("onnx/model.onnx"), providers=["CPUExecutionProvider"]
+    )
+
+
+def _fetch(file: str) -> str:
+    """Keep to the copy already downloaded, so that a project's clusters stay put, also offline."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    if isinstance(path := try_to_load_from_cache(MODEL, file), str):
+        return path
+    try:
+        return hf_hub_download(MODEL, file)
+    except Exception as error:  # the hub's client raises its own errors and its HTTP library's
+        raise InputError(
+            f"The sentence model {MODEL} could not be downloaded from huggingface.co "
+            f"({type(error).__name__}). Check the connection, or compare the texts by their words."
+        ) from error

@@ -1,0 +1,64 @@
+"""A folder or a ZIP, seen as files by name. Nothing outside it can be reached."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from pairloom.data import limits
+from pairloom.data.readers.source import explained, open_archive
+
+
+class Folder:
+    """Only the files listed when it was opened can be read: a name is a key, never a path."""
+
+    def __init__(self, path: Path) -> None:
+        self.name = path.resolve().name
+        self._root = path.resolve()
+        with explained(self.name, "a ZIP or folder"):
+            self._archive = None if path.is_dir() else open_archive(self.name, path)
+            stored = self._archive.namelist() if self._archive else list(self._walk())
+        names = {entry.replace("\\", "/"): entry for entry in stored}
+        self._stored = {name: entry for name, entry in names.items() if _is_content(name)}
+        self.names = sorted(self._stored)
+
+    def size(self, name: str) -> int:
+        if self._archive:
+            return self._archive.getinfo(self._stored[name]).file_size
+        return (self._root / self._stored[name]).stat().st_size
+
+    def open(self, name: str) -> IO[bytes]:
+        if self._archive:
+            return self._archive.open(self._stored[name])
+        return (self._root / self._stored[name]).open("rb")
+
+    def on_disk(self, name: str, scratch: Path) -> Path:
+        """Return a path to the file, unpacking it into `scratch` if it is in a ZIP."""
+        if not self._archive:
+            return self._root / self._stored[name]
+        path = scratch / PurePosixPath(name).name.replace(":", "_")
+        with explained(self.name, "a ZIP"), self.open(name) as packed, path.open("wb") as file:
+            shutil.copyfileobj(packed, file)
+        return path
+
+    def _walk(self) -> Iterator[str]:
+        count = 0
+        for folder, subfolders, files in os.walk(self._root):
+            subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+            limits.check_limit(
+                self.name, count := count + len(files), limits.MAX_IMAGES, "files or more"
+            )
+            prefix = Path(folder).relative_to(self._root).as_posix().removeprefix(".")
+            for name in files:
+                path = Path(folder, name)
+                if path.is_file() and (
+                    not path.is_symlink() or path.resolve().is_relative_to(self._root)
+                ):
+                    yield f"{prefix}/{name}" if prefix else name
+
+
+def _is_content(name: str) -> bool:
+    """Leave out folders, names that climb out, and what operating systems add."""
+    parts = name.removeprefix("./").split("/")
+    return all(part and not part.startswith((".", "~$")) and part != "__MACOSX" for part in parts)

@@ -1,0 +1,63 @@
+"""Put a metadata table beside the rows it describes."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from pairloom.data.cells import column_text, plain_numbers
+from pairloom.data.dataset import Dataset
+from pairloom.data.readers.grid import unique_names
+from pairloom.data.wording import counted, listed, quoted
+from pairloom.errors import InputError
+
+
+def with_metadata(dataset: Dataset, metadata: Dataset) -> Dataset:
+    """Join on a column of ids that both have, or else row by row if the counts agree."""
+    extra, how = metadata.table, "in order"
+    shared = [column for column in dataset.table if column in extra]
+    if key := next((column for column in shared if column_text(dataset, column).is_unique), None):
+        extra, how = (
+            extra.iloc[_rows_by_id(dataset, metadata, key)].drop(columns=key),
+            f"by {quoted(key)}",
+        )
+    elif metadata.n_rows != dataset.n_rows:
+        hint = " If its first row is not a header, set the header row to 0 (--header-row 0)."
+        raise InputError(
+            f"{dataset.name} has {counted(dataset.n_rows, 'row')}, but {metadata.name} describes "
+            f"{metadata.n_rows:,}. They must match row for row."
+            + (hint if metadata.n_rows == dataset.n_rows - 1 else "")
+        )
+    elif dataset.vectors is None and not dataset.images:
+        dataset = _as_vectors(dataset)
+    table = pd.concat([extra.reset_index(drop=True), dataset.table], axis=1)
+    return replace(
+        dataset,
+        table=table.set_axis(unique_names(list(table)), axis=1),
+        notes=(*dataset.notes, *metadata.notes, f"Matched the rows of {metadata.name} {how}."),
+        decimal_comma=dataset.decimal_comma + metadata.decimal_comma,
+        categorical=dataset.categorical + metadata.categorical,
+    )
+
+
+def _rows_by_id(dataset: Dataset, metadata: Dataset, key: str) -> np.ndarray:
+    ids, described = column_text(dataset, key), pd.Index(column_text(metadata, key))
+    if not described.is_unique:
+        repeated = described[described.duplicated()].unique()
+        raise InputError(
+            f"{metadata.name} has several rows for {listed(repeated, 3)} in {quoted(key)}."
+        )
+    rows = described.get_indexer(ids)
+    if (rows < 0).any():
+        raise InputError(
+            f"{metadata.name} has no row for {listed(ids[rows < 0], 3)} in {quoted(key)}."
+        )
+    return rows
+
+
+def _as_vectors(dataset: Dataset) -> Dataset:
+    """A table of nothing but numbers, described by another file, is a table of vectors."""
+    columns = [plain_numbers(cells) for _, cells in dataset.table.items()]
+    if dataset.decimal_comma or any(column is None for column in columns):
+        return dataset
+    return replace(dataset, table=dataset.table[[]], vectors=np.array(columns, np.float32).T.copy())
