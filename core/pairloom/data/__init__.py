@@ -6,7 +6,7 @@ from pairloom.data.examples import EXAMPLES, load_example
 from pairloom.data.features import Features, build_features, own_coordinates
 from pairloom.data.features.sentences import sentence_model_installed
 from pairloom.data.guess import guess_schema
-from pairloom.data.ids import assign_ids
+from pairloom.data.ids import assign_ids, row_fingerprints
 from pairloom.data.images import has_images, row_image
 from pairloom.data.packing import pack, unpack
 from pairloom.data.readers import read_dataset, read_table
@@ -34,6 +34,7 @@ __all__ = [
     "pack",
     "read_dataset",
     "read_table",
+    "row_fingerprints",
     "row_image",
     "sentence_model_installed",
     "sheet_names",

@@ -65,6 +65,12 @@ def _inherited_ids(dataset: Dataset, old: Dataset, old_ids: pd.Index) -> pd.Inde
     return pd.Index(ids)
 
 
+def row_fingerprints(dataset: Dataset) -> pd.Index:
+    """Return a unique number for each row that depends on its content, not on where it stands."""
+    columns = [column for column in dataset.table if not counts_rows(dataset, column)]
+    return _numbered(_row_hashes(dataset, columns))
+
+
 def counts_rows(dataset: Dataset, column: str) -> bool:
     """Tell whether a column only says where each row stands: 0, 1, 2... or 1, 2, 3..."""
     numbers = column_numbers(dataset, column)

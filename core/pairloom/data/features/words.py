@@ -14,7 +14,9 @@ from pairloom.data.wording import counted, listed
 from pairloom.numeric import scaling
 from pairloom.numeric.blocks import Matrix
 
-MAX_WORDS = 50_000
+MAX_TERMS = 50_000
+SHORT_TEXT = 25  # different words, on average
+LONGEST_WORD = 24
 
 
 def joined_text(dataset: Dataset, columns: list[str]) -> pd.Series:
@@ -42,41 +44,58 @@ def count_words(texts: pd.Series) -> tuple[sparse.csr_matrix, pd.Index]:
     return counts[:, words != ""], words[words != ""]
 
 
+def count_pieces(counts: sparse.csr_matrix, words: pd.Index) -> tuple[sparse.csr_matrix, pd.Index]:
+    """Turn counts of words into counts of their three-letter pieces: " ca", "car", "ard", "rd "."""
+    padded = pd.Series(" " + words.str.slice(0, LONGEST_WORD) + " ")
+    lengths = padded.str.len()
+    pieces = pd.concat(
+        padded[lengths >= at + 3].str.slice(at, at + 3) for at in range(LONGEST_WORD)
+    )
+    codes, distinct = pd.factorize(pieces, sort=True)
+    ones = np.ones(len(codes), np.float32)
+    return counts @ sparse.csr_matrix(
+        (ones, (pieces.index, codes)), (len(words), len(distinct))
+    ), distinct
+
+
 @dataclass(frozen=True)
 class Words:
     columns: list[str]
+    in_pieces: bool
     vocabulary: pd.Index
     idf: np.ndarray
 
     def encode(self, dataset: Dataset) -> Matrix:
-        return self.weigh(*count_words(joined_text(dataset, self.columns)))
+        found = count_words(joined_text(dataset, self.columns))
+        return self.weigh(*(count_pieces(*found) if self.in_pieces else found))
 
-    def weigh(self, counts: sparse.csr_matrix, words: pd.Index) -> Matrix:
-        places = self.vocabulary.get_indexer(words)
+    def weigh(self, counts: sparse.csr_matrix, terms: pd.Index) -> Matrix:
+        places = self.vocabulary.get_indexer(terms)
         known = np.flatnonzero(places >= 0)
-        shape = (len(words), len(self.vocabulary))
-        counts = counts @ sparse.csr_matrix(
-            (np.ones(len(known), np.float32), (known, places[known])), shape
-        )
+        ones, shape = np.ones(len(known), np.float32), (len(terms), len(self.vocabulary))
+        counts = counts @ sparse.csr_matrix((ones, (known, places[known])), shape)
         counts.sort_indices()
         counts.data = 1 + np.log(counts.data)
         return sparse.csr_matrix(scaling.tfidf(counts, self.idf))
 
 
 def fit_words(dataset: Dataset, columns: list[str]) -> Fitted:
-    counts, words = count_words(joined_text(dataset, columns))
+    """Short texts share few whole words, so theirs are cut up: "top up" then meets "topped-up"."""
+    counts, terms = count_words(joined_text(dataset, columns))
+    in_pieces = counts.nnz <= SHORT_TEXT * dataset.n_rows
+    if in_pieces:
+        counts, terms = count_pieces(counts, terms)
     used = counts.getnnz(axis=0)
-    # A word in one text alone relates it to no other.
-    common = np.argsort(-used, kind="stable")[: min(MAX_WORDS, (used > 1).sum() or len(words))]
-    common = np.sort(common)
-    encoder = Words(columns, words[common], scaling.inverse_document_frequency(counts)[common])
-    matrix = encoder.weigh(counts, words)
+    # A term in one text alone relates it to no other.
+    wanted = min(MAX_TERMS, (used > 1).sum() or len(terms))
+    common = np.sort(np.argsort(-used, kind="stable")[:wanted])
+    idf = scaling.inverse_document_frequency(counts)[common]
+    encoder = Words(columns, in_pieces, terms[common], idf)
+    matrix = encoder.weigh(counts, terms)
+    parts = "the words and parts of words" if in_pieces else "the words"
     report = [
-        f"Compared the text in {listed(columns)} by its words ({len(common):,} different ones), "
-        "rare words counting most."
+        f"Compared texts in {listed(columns)} by {parts} they share, rare ones counting most."
     ]
     if blank := int((scaling.squared_lengths(matrix) == 0).sum()):
-        report.append(
-            f"Found no usable words in {counted(blank, 'row')}; their texts count as alike."
-        )
+        report.append(f"Found no usable words in {counted(blank, 'row')}; those count as alike.")
     return Fitted(matrix, encoder.vocabulary.tolist(), report, encoder)

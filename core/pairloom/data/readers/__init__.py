@@ -19,7 +19,7 @@ from pairloom.data.readers.folders import Folder
 from pairloom.data.readers.matrices import load_archive, load_array
 from pairloom.data.readers.metadata import with_metadata
 from pairloom.data.readers.records import load_parquet, read_arff, read_json, typed_dataset
-from pairloom.data.readers.sheets import is_workbook, read_sheet
+from pairloom.data.readers.sheets import SHEET_SUFFIXES, is_workbook, read_sheet
 from pairloom.data.readers.source import ReadOptions, explained, read_bytes, read_utf8
 from pairloom.data.readers.thumbnails import picture_names, pictures_dataset, with_pictures
 from pairloom.data.readers.vector_columns import with_spelled_vectors
@@ -27,8 +27,8 @@ from pairloom.data.wording import listed
 from pairloom.errors import InputError
 
 TABLE_SUFFIXES = (
-    *(".csv", ".tsv", ".tab", ".gz", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".jsonl"),
-    *(".ndjson", ".arff", ".libsvm"),
+    *(".csv", ".tsv", ".tab", ".gz", ".parquet", ".jsonl", ".ndjson", ".arff", ".libsvm"),
+    *SHEET_SUFFIXES,
 )
 ARRAY_SUFFIXES = (".npy", ".npz")
 FOREIGN = {

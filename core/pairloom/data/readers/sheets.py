@@ -17,6 +17,7 @@ from pairloom.data.readers.source import ReadOptions, explained, open_archive
 from pairloom.data.wording import listed, quoted
 from pairloom.errors import InputError
 
+SHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 OLD_EXCEL_MAGIC = b"\xd0\xcf\x11\xe0"
 FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]+)(\d+)[^>]*(?<!/)>""")
 TRUE_POINT = "\0"

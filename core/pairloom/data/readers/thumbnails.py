@@ -79,7 +79,8 @@ def with_pictures(dataset: Dataset, folder: Folder) -> Dataset:
     }
     if not any(scores.values()):
         raise InputError(
-            f"No column of {dataset.name} names the pictures in {folder.name} ({listed(files, 2)}). "
+            f"No column of {dataset.name} names the pictures in {folder.name} "
+            f"({listed(files, 2)}). "
             "Pictures are matched by name, never by order: add a table with the file names."
         )
     column = max(scores, key=lambda column: scores[column])
