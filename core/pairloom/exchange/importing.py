@@ -1,0 +1,188 @@
+"""Matching a file of pairs to a project's rows."""
+
+import zipfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from pairloom.data import row_fingerprints
+from pairloom.data.readers.sheets import SHEET_SUFFIXES
+from pairloom.data.wording import counted, listed
+from pairloom.errors import InputError
+from pairloom.exchange.bundle import read_bundle
+from pairloom.exchange.formats import read_file
+from pairloom.exchange.formats.pair_file import PairFile, check_count
+from pairloom.project import Change, Conflict, Link, Name, Project
+from pairloom.project.changes import Edit
+from pairloom.project.pairs import SortedPairs, rows_of
+from pairloom.project.source import Source
+from pairloom.project.state import pair_key
+
+
+class IndexBaseError(InputError):
+    """Nothing settles whether a file counts rows from 0 or from 1."""
+
+
+@dataclass(frozen=True)
+class Import:
+    """What a file would add to a project."""
+
+    links: list[Link]
+    names: list[Name]
+    unmatched: list[str]
+    """The ids in pairs that match no row. Their pairs are in `links` and wait unused."""
+    notes: list[str]
+
+
+def read_pairs(path: Path) -> list[PairFile]:
+    """Read a file in any constraint format, a table of clusters, or a ZIP of such files."""
+    suffix = path.suffix.lower()
+    if suffix == ".zip" or (suffix not in SHEET_SUFFIXES and zipfile.is_zipfile(path)):
+        return read_bundle(path)
+    return [read_file(path)]
+
+
+def possible_bases(file: PairFile, source: Source) -> list[int]:
+    """The numbers that the file may be giving the first row. None apply to a file of ids."""
+    numbers = _row_numbers(file, source)
+    if numbers is None or file.format == "matrix":
+        return []
+    n_rows = len(source.ids)
+    return [base for base in (0, 1) if numbers.min() >= base and numbers.max() < n_rows + base]
+
+
+def match(file: PairFile, source: Source, base: int | None = None) -> Import:
+    """Name each pair's rows by id. `base` overrides the way the format counts rows."""
+    check_count(file.name, len(file.pairs))
+    ends, notes = file.pairs[["a", "b"]].to_numpy(object), list(file.notes)
+    numbers = _row_numbers(file, source)
+    if numbers is None:
+        ends = _current_ids(ends.ravel(), file, source).reshape(-1, 2)
+    else:
+        base = _base(file, source, numbers, base)
+        ends = source.ids.to_numpy()[numbers - base]
+        if file.format != "matrix":
+            notes.append(f"{file.name} was read as row numbers, with the first row as {base}.")
+    if file.fingerprints is None and file.by_id and len(ends) and not source.schema.id_column:
+        notes.append(
+            f"The data has no id column, so {file.name} holds only if the rows are in the order "
+            "it was made for."
+        )
+    found = rows_of(source.ids, ends.ravel()).reshape(-1, 2) >= 0
+    unmatched = pd.unique(ends[~found]).tolist()
+    names = [
+        Name(text, _current_ids(np.array(ids, object), file, source).tolist())
+        for text, ids in file.names.items()
+    ]
+    if len(ends) and not found.all(axis=1).any():
+        raise InputError(
+            f"{file.name}: no pair matches two rows of the data. It names {listed(unmatched)}, "
+            f"while the data's ids are {listed(source.ids, 3)}. Check which column is the id."
+        )
+    if lost := [name.name for name in names if rows_of(source.ids, name.ids).max() < 0]:
+        notes.append(f"No row of the data belongs to the cluster named {listed(lost, len(lost))}.")
+    return Import(_links(file.pairs.assign(a=ends[:, 0], b=ends[:, 1])), names, unmatched, notes)
+
+
+def new_changes(project: Project, links: list[Link], names: list[Name]) -> list[Change]:
+    """Leave out what the project already holds, so that importing a file twice does nothing."""
+    state = project.state
+
+    def adds(link: Link) -> bool:
+        stored = state.statements.get(pair_key(link.a, link.b, link.same))
+        return stored is None or (link.confirmed and not stored.confirmed)
+
+    def is_known(name: str) -> bool:
+        return name in state.names or all(part in state.names for part in name.split(" + "))
+
+    return [*filter(adds, links), *(name for name in names if not is_known(name.name))]
+
+
+def conflicts_from(project: Project, changes: Sequence[Change]) -> list[Conflict]:
+    """The contradictions that the changes would add, found without clustering."""
+    before = project.state
+    after = before.after([Edit(-1, "", "", "import", tuple(changes))])
+    conflicts = SortedPairs.from_statements(after.statements.values(), project.ids).conflicts
+    return [each for each in conflicts if pair_key(*each.pair[:3]) not in before.statements]
+
+
+def _row_numbers(file: PairFile, source: Source) -> np.ndarray | None:
+    ends = file.pairs[["a", "b"]]
+    if ends.empty:
+        return None
+    if file.by_id:
+        # Rows without ids are numbered from 1, so an id 0 betrays a file that counts otherwise.
+        ids = pd.Series(ends.to_numpy().ravel(), dtype="str")
+        counts = (ids == "0").any() and ids.str.fullmatch("[0-9]{1,15}").all()
+        if not counts or source.schema.id_column or file.fingerprints is not None:
+            return None
+    return ends.astype(np.int64).to_numpy()
+
+
+def _base(file: PairFile, source: Source, numbers: np.ndarray, chosen: int | None) -> int:
+    n_rows, possible = len(source.ids), possible_bases(file, source)
+    if file.format == "matrix":
+        if file.n_rows != n_rows:
+            raise InputError(f"{file.name} is for {file.n_rows:,} rows; the data has {n_rows:,}.")
+        return 0
+    span = f"{file.name} names rows {numbers.min():,} to {numbers.max():,}"
+    if not possible or chosen not in (None, *possible):
+        counting = "" if chosen is None else f", counted from {chosen}"
+        raise InputError(f"{span}, but the data has {counted(n_rows, 'row')}{counting}.")
+    if chosen is not None:
+        return chosen
+    if file.base in possible:
+        return file.base
+    if len(possible) == 1 and file.base is None and not file.by_id:
+        return possible[0]
+    doubt = "does not say whether the first row is 0 or 1"
+    if len(possible) == 1:
+        doubt = f"so seems to count from {possible[0]}, unlike its format"
+    raise IndexBaseError(f"{span} of {n_rows:,}, and {doubt}.")
+
+
+def _current_ids(ids: np.ndarray, file: PairFile, source: Source) -> np.ndarray:
+    """What the file's ids are called in this data."""
+    if file.fingerprints is not None:
+        prints = file.fingerprints.reindex(ids, fill_value=0).to_numpy(np.uint64)
+        rows = row_fingerprints(source.dataset).get_indexer(prints)
+        # A row number that matches no row must not be taken for the row that has it now.
+        return np.where(rows >= 0, source.ids.to_numpy()[rows], ids + f" (in {file.name})")
+    if (absent := rows_of(source.ids, ids) < 0).any():
+        # Data that was itself exported as CSV keeps the apostrophe before an id such as =A1.
+        ids = np.where(absent & (rows_of(source.ids, "'" + ids) >= 0), "'" + ids, ids)
+    return ids
+
+
+def _links(pairs: pd.DataFrame) -> list[Link]:
+    """One link for each pair. Listing it twice confirms it; listing it both ways round does not."""
+    pairs = pairs[(pairs.a != pairs.b) | ~pairs.same]
+    confirmed = pairs.confirmed | pairs.duplicated(["a", "b", "same"], keep=False)
+    links: dict[tuple[str, str, bool], Link] = {}
+    for pair in pairs.assign(confirmed=confirmed).itertuples():
+        key = pair_key(pair.a, pair.b, pair.same)
+        if key not in links or (pair.confirmed and not links[key].confirmed):
+            links[key] = Link(
+                pair.a,
+                pair.b,
+                pair.same,
+                pair.confirmed,
+                source=pair.source or "import",
+                note=pair.note or None,
+                author=pair.author or None,
+                created_at=_timestamp(pair.created_at),
+            )
+    return list(links.values())
+
+
+def _timestamp(text: str) -> str | None:
+    """An ISO time in UTC. If a spreadsheet has respelled it, the time of import stands in."""
+    try:
+        time = datetime.fromisoformat(text)
+        return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC).isoformat(timespec="seconds")
+    except (ValueError, OverflowError):
+        return None

@@ -1,0 +1,17 @@
+"""The whole project as one file."""
+
+import shutil
+import tempfile
+from pathlib import Path
+from typing import IO
+
+from pairloom.project import Project
+
+
+def write_project(project: Project, file: IO[bytes]) -> None:
+    """Write a consistent copy, even while others go on editing."""
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "copy")
+        project.save_copy(copy)
+        with copy.open("rb") as saved:
+            shutil.copyfileobj(saved, file)

@@ -1,0 +1,86 @@
+"""The report: one HTML file with no script, which opens and prints with no network."""
+
+import base64
+import io
+from datetime import date
+from importlib.metadata import version
+from typing import Any
+
+import jinja2
+import numpy as np
+from PIL import Image
+
+from pairloom.data.wording import counted
+from pairloom.exchange.report import drawing
+from pairloom.exchange.rows import current
+from pairloom.insight.audit import latest_verdict
+from pairloom.insight.clusters import ClusterProfile, describe_clusters
+from pairloom.insight.rows import row_card
+from pairloom.project import ASIDE, Project
+from pairloom.project.numbering import agreement
+
+MAX_LISTED_PAIRS = 200
+N_PICTURES, N_TEXTS, PICTURE_SIZE = 8, 3, 96
+
+
+def render_report(project: Project, colour: drawing.Colour) -> str:
+    """The project as it stands, on the best map so far. `colour` gives each cluster's colour."""
+    source, after = current(project)
+    before, layout = after.without_pairs, project.layout()
+    encoder = project.get_result("encoder")
+    scores = None
+    if source.truth is not None:
+        scores = [agreement(snapshot.labels, source.truth) for snapshot in (before, after)]
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__name__, "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {
+        "counted": counted,
+        "grouped": "{:,}".format,
+        "percent": "{:.0%}".format,
+        "decimals": "{:.2f}".format,
+    }
+    return templates.get_template("report.html").render(
+        name=project.name,
+        today=date.today().isoformat(),
+        version=version("pairloom"),
+        source=source,
+        snapshot=after,
+        n_rows=len(source.ids),
+        n_moved=int(np.count_nonzero(before.labels != after.labels)),
+        n_aside=int(np.count_nonzero(after.labels == ASIDE)),
+        n_must=sum(pair.same for pair in after.pairs),
+        scores=scores,
+        audit=latest_verdict(project),
+        layout=layout,
+        before=drawing.draw_map(layout.xy, before, colour) if after.pairs else None,
+        after=drawing.draw_map(layout.xy, after, colour),
+        drawing=drawing,
+        colour=colour,
+        clusters=[(each, _examples(project, each)) for each in describe_clusters(project, after)],
+        pairs=after.pairs[:MAX_LISTED_PAIRS],
+        encoder=encoder,
+        chart=drawing.draw_curves(encoder) if encoder and encoder["scores"] else None,
+    )
+
+
+def _examples(project: Project, profile: ClusterProfile) -> dict[str, Any]:
+    """A cluster's typical rows: as pictures or texts where it has them, and by id."""
+    cards = [row_card(project, row) for row in profile.typical[:N_PICTURES]]
+    return {
+        "pictures": [(card.id, _thumbnail(card.image)) for card in cards if card.image],
+        "texts": [card.text for card in cards[:N_TEXTS] if card.text],
+        "ids": [card.id for card in cards[:N_TEXTS]],
+    }
+
+
+def _thumbnail(content: bytes) -> str:
+    buffer = io.BytesIO()
+    with Image.open(io.BytesIO(content), formats=("PNG", "JPEG")) as image:
+        image.thumbnail((PICTURE_SIZE, PICTURE_SIZE))
+        image.save(buffer, kind := str(image.format))
+    return f"data:image/{kind.lower()};base64,{base64.b64encode(buffer.getvalue()).decode()}"

@@ -1,0 +1,88 @@
+"""Writing a table as CSV, Excel or Parquet, a column at a time."""
+
+import io
+from collections.abc import Iterable, Mapping
+from itertools import chain
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import pyarrow.parquet
+
+from pairloom.errors import InputError
+from pairloom.exchange.spreadsheet import guard
+
+KINDS = ("csv", "tsv", "xlsx", "parquet")
+
+
+def kind_of(path: Path | None) -> str:
+    """The kind of table that a file's name asks for. No name, or no ending, means CSV."""
+    kind = path.suffix.lower().lstrip(".") if path else ""
+    if kind in ("", "txt"):
+        return "csv"
+    if kind not in KINDS:
+        endings = ", ".join(f".{known}" for known in KINDS)
+        raise InputError(f"{path}: a table cannot be written as .{kind}. Use one of {endings}.")
+    return kind
+
+
+def write_table(
+    rows: pd.DataFrame | Iterable[pd.DataFrame],
+    file: IO[bytes],
+    kind: str = "csv",
+    numbers: Mapping[str, np.ndarray] | None = None,
+) -> None:
+    """Write a table, whole or in blocks and without its index, as one of `KINDS`.
+
+    For Excel, `numbers` gives the cells of text columns to store as numbers, and NaN elsewhere.
+    """
+    frames = [rows] if isinstance(rows, pd.DataFrame) else rows
+    blocks = (
+        pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
+        for frame in frames
+    )
+    if kind == "xlsx":
+        from pairloom.exchange.excel import write_excel
+
+        write_excel(pa.concat_tables(blocks), file, numbers or {})
+    elif kind == "parquet":
+        first = next(blocks)
+        with pyarrow.parquet.ParquetWriter(file, first.schema) as writer:
+            for block in chain([first], blocks):
+                writer.write_table(block)
+    else:
+        for index, block in enumerate(blocks):
+            _write_delimited(block, file, "\t" if kind == "tsv" else ",", header=index == 0)
+
+
+def csv_bytes(frame: pd.DataFrame) -> bytes:
+    """`frame` as a CSV file in memory."""
+    buffer = io.BytesIO()
+    write_table(frame, buffer)
+    return buffer.getvalue()
+
+
+def _is_text(column: pa.Array) -> bool:
+    """Whether an Arrow column holds strings."""
+    return pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
+
+
+def _write_delimited(table: pa.Table, file: IO[bytes], separator: str, header: bool) -> None:
+    # Arrow quotes all text or none, and the numbers of a typed file are text here too.
+    def quoting(columns: list[pa.Array]) -> str:
+        special = (pc.match_substring_regex(cells, f'["\r\n{separator}]') for cells in columns)
+        return "needed" if any(pc.any(found).as_py() for found in special) else "none"
+
+    names = guard(pa.array(table.column_names, pa.string()))
+    columns = [guard(column) if _is_text(column) else column for column in table.columns]
+    options = pyarrow.csv.WriteOptions(
+        include_header=header,
+        delimiter=separator,
+        quoting_header=quoting([names]),
+        quoting_style=quoting([column for column in columns if _is_text(column)]),
+    )
+    pyarrow.csv.write_csv(pa.table(columns, names=names.to_pylist()), file, options)
