@@ -5,11 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pairloom.cli.output import say
 from pairloom.errors import InputError
 
 if TYPE_CHECKING:
-    from pairloom.data import Dataset, Schema
+    from pairloom.data import Dataset, Role, Schema
 
 READING = {
     "sheet": ("NAME", str, "the sheet of a workbook"),
@@ -20,12 +19,12 @@ READING = {
     "encoding": ("NAME", str, "the text encoding, such as cp1251"),
     "header_row": ("N", int, "the row of column names, from 1; 0 if there is none"),
 }
-ROLES = {
-    "id": ("id", "the column of row ids"),
-    "text": ("text", "a column of free text; repeatable"),
-    "number": ("number", "a column of numbers; repeatable"),
-    "category": ("category", "a column of categories; repeatable"),
-    "ignore": ("display", "a column to keep out of the comparison; repeatable"),
+COLUMNS = {
+    "id": ("COL", "the column of row ids"),
+    "text": ("COL", "a column of free text; repeatable"),
+    "ignore": ("COL", "a column to keep out of the comparison; repeatable"),
+    "role": ("COL=ROLE", "number, category, label, image, map_x or map_y; repeatable"),
+    "log": ("COL", "a skewed column of numbers to take the logarithm of; repeatable"),
 }
 
 
@@ -33,16 +32,15 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
     """Add FILE, as `args.file`, and the options that `load_source` reads."""
     parser.add_argument("file", metavar="FILE", type=Path, help="a table, vectors or images")
     columns = parser.add_argument_group("columns (guessed unless given)")
-    for option, (_, meaning) in ROLES.items():
+    for option, (metavar, meaning) in COLUMNS.items():
         columns.add_argument(
-            f"--{option}", metavar="COL", action="append", default=[], help=meaning
+            f"--{option}", metavar=metavar, action="append", default=[], help=meaning
         )
     columns.add_argument(
-        "--log",
-        metavar="COL",
-        action="append",
-        default=[],
-        help="a skewed column of numbers to take the logarithm of; repeatable",
+        "--scaling",
+        choices=("auto", "each", "together"),
+        default="auto",
+        help="standardise each column of numbers, or keep them on one scale",
     )
     columns.add_argument(
         "--text-model",
@@ -50,34 +48,34 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
         default="words",
         help="compare text by its words, or by meaning with a downloaded model",
     )
-    reading = parser.add_argument_group("reading (worked out unless given)")
+    add_reading_options(parser)
+
+
+def add_reading_options(parser: argparse.ArgumentParser, title: str = "reading") -> None:
+    """Add the options that `read_file` reads."""
+    reading = parser.add_argument_group(f"{title} (worked out unless given)")
     for option, (metavar, kind, meaning) in READING.items():
         flag = "--" + option.replace("_", "-")
         reading.add_argument(flag, metavar=metavar, type=kind, help=meaning)
 
 
+def read_file(args: argparse.Namespace) -> "Dataset":
+    """Read `args.file`."""
+    from pairloom.data import read_dataset
+
+    return read_dataset(args.file, **{option: getattr(args, option) for option in READING})
+
+
 def load_source(args: argparse.Namespace) -> "tuple[Dataset, Schema]":
     """Read the file, guess the roles of its columns, then apply the ones that were given."""
-    from pairloom.data import guess_schema, read_dataset
+    from pairloom.data import guess_schema
 
-    dataset = read_dataset(args.file, **{option: getattr(args, option) for option in READING})
-    if len(set(args.id)) > 1:
-        raise InputError("--id takes one column.")
-    schema = guess_schema(dataset)
-    given: dict[str, str] = {}
-    for option, (role, _) in ROLES.items():
-        for column in (_column(dataset, option, typed) for typed in getattr(args, option)):
-            earlier = given.setdefault(column, option)
-            if earlier == option:
-                schema = schema.with_role(column, role)
-            elif (earlier, option) != ("id", "ignore"):  # an id is never compared anyway
-                raise InputError(f"{column!r} is given to both --{earlier} and --{option}.")
-    logged = tuple(_column(dataset, "log", typed) for typed in args.log)
+    dataset = read_file(args)
+    schema = guess_schema(dataset, _given_roles(dataset, args))
+    logged = tuple(_column(dataset, "log", typed) for typed in args.log) or schema.logged
     if others := [column for column in logged if column not in schema.columns("number")]:
         raise InputError(f"--log: {others[0]!r} is not among the columns compared as numbers.")
-    for note in dataset.notes:
-        say(note)
-    return dataset, replace(schema, logged=logged or schema.logged, text_model=args.text_model)
+    return dataset, replace(schema, logged=logged, scaling=args.scaling, text_model=args.text_model)
 
 
 def source_files(args: argparse.Namespace) -> list[Path]:
@@ -92,6 +90,23 @@ def cluster_count(text: str) -> int | str:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"expected a number from 1, or auto; got {text!r}")
     return int(text)
+
+
+def _given_roles(dataset: "Dataset", args: argparse.Namespace) -> "dict[str, Role]":
+    from pairloom.data import Role
+
+    shorthands = {"id": Role.ID, "text": Role.TEXT, "ignore": Role.DISPLAY}
+    asked = [(flag, typed, role) for flag, role in shorthands.items() for typed in vars(args)[flag]]
+    for typed, _, word in (each.rpartition("=") for each in args.role):
+        if not typed or word not in list(Role):
+            raise InputError(f"--role takes COL=ROLE, where ROLE is one of {', '.join(Role)}.")
+        asked.append(("role", typed, Role(word)))
+    roles: dict[str, Role] = {}
+    for flag, typed, role in asked:
+        first = roles.setdefault(_column(dataset, flag, typed), role)
+        if first != role and (first, role) != (Role.ID, Role.DISPLAY):  # an id is never compared
+            raise InputError(f"{typed!r} is given two roles: {first} and {role}.")
+    return roles
 
 
 def _column(dataset: "Dataset", option: str, typed: str) -> str:

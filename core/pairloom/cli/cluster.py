@@ -1,0 +1,93 @@
+"""``pairloom cluster``: the app's clustering of a file, without a browser."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pairloom.cli.output import open_output, say, show_progress
+from pairloom.cli.source import add_source_options, cluster_count, load_source, source_files
+from pairloom.errors import InputError
+
+if TYPE_CHECKING:
+    from pairloom.project import Project
+
+
+def register(subparsers: argparse._SubParsersAction) -> None:
+    summary = "write a file's rows with their cluster and confidence added"
+    parser = subparsers.add_parser("cluster", help=summary, description=summary)
+    parser.add_argument(
+        "--clusters", metavar="K", type=cluster_count, default="auto", help="default: auto"
+    )
+    parser.add_argument(
+        "--pairs",
+        metavar="FILE",
+        type=Path,
+        action="append",
+        default=[],
+        help="must-links and cannot-links in any supported format; repeatable",
+    )
+    parser.add_argument(
+        "--index-base",
+        type=int,
+        choices=(0, 1),
+        help="the number that a file of row numbers gives the first row; default: its format's",
+    )
+    parser.add_argument("--seed", metavar="N", type=_seed, default=0, help="default: 0")
+    parser.add_argument(
+        "--out",
+        metavar="FILE",
+        type=Path,
+        help=".csv, .tsv, .xlsx or .parquet; default: CSV on standard output",
+    )
+    add_source_options(parser)
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> None:
+    with open_output(args.out, [*source_files(args), *args.pairs]) as file:
+        from pairloom.exchange.rows import displaced, labelled_rows, write_rows
+        from pairloom.exchange.tables import kind_of
+        from pairloom.project import Project
+
+        kind = kind_of(args.out)
+        dataset, schema = load_source(args)
+        project = Project.in_memory(dataset, schema, args.clusters, args.seed)
+        notes = _add_pairs(project, args.pairs, args.index_base) if args.pairs else []
+        snapshot = project.prepare(show_progress)
+        named = bool(snapshot.names)
+        rows = labelled_rows(dataset, project.ids, snapshot, with_names=named)
+        added = rows.columns[len(dataset.table.columns) :]
+        for old, new in displaced(dataset.table.columns, added).items():
+            notes.append(f"The file's own column {old!r} is kept as {new!r}.")
+        # Notes wait until nothing can fail, so that bad input gives one message and no more.
+        for note in [*dataset.notes, *project.features.report, *notes, *snapshot.notes]:
+            say(note)
+        write_rows(rows, dataset, schema, file, kind)
+    say(f"Rows: {len(rows):,}. Clusters: {len(snapshot.sizes):,}. Pairs: {len(snapshot.pairs):,}.")
+
+
+def _add_pairs(project: "Project", paths: list[Path], base: int | None) -> list[str]:
+    """Commit the files' pairs and names, and return the notes on them."""
+    from pairloom.exchange.importing import IndexBaseError, conflicts_from, match, read_pairs
+
+    notes = []
+    for pairs in (each for path in paths for each in read_pairs(path)):
+        try:
+            found = match(pairs, project.source, base)
+        except IndexBaseError as error:
+            raise InputError(f"{error} Add --index-base 0 or --index-base 1.") from error
+        if conflicts := conflicts_from(project, found.links):
+            more = f" {len(conflicts) - 1:,} more pairs conflict." if conflicts[1:] else ""
+            raise InputError(f"{pairs.name} holds a contradiction. {conflicts[0]}{more}")
+        project.commit("", "import", [*found.links, *found.names])
+        notes += found.notes
+        if found.unmatched:
+            ids = ", ".join(map(repr, found.unmatched))
+            notes.append(f"{pairs.name}: no row has these ids, so their pairs are not used: {ids}.")
+    return notes
+
+
+def _seed(text: str) -> int:
+    if not text.isdecimal() or int(text) >= 2**32:
+        raise argparse.ArgumentTypeError(f"expected a number from 0 to {2**32 - 1}; got {text!r}")
+    return int(text)
