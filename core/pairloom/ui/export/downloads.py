@@ -1,0 +1,118 @@
+"""What a project can hand over."""
+
+from dataclasses import replace
+from typing import IO
+
+import streamlit as st
+
+from pairloom.exchange.bundle import write_bundle
+from pairloom.exchange.formats import FORMATS
+from pairloom.exchange.pairs import left_out, pair_files, stored_pairs
+from pairloom.exchange.project_file import write_project
+from pairloom.exchange.report import render_report
+from pairloom.exchange.rows import cluster_table
+from pairloom.exchange.tables import write_table
+from pairloom.project import Project
+from pairloom.project.library import SUFFIX
+from pairloom.ui.export.files import Writer, download, row_downloads, stem
+from pairloom.ui.frame import Visit
+from pairloom.ui.palette import cluster_colour
+from pairloom.ui.text import counted
+
+PREVIEW_PAIRS = 6
+
+
+def common_downloads(visit: Visit) -> None:
+    snapshot, name = visit.project.snapshot(), stem(visit.project.name)
+    n_must = sum(pair.same for pair in snapshot.pairs)
+    rows, pairs = st.columns(2, border=True)
+    with rows:
+        _card(
+            "Your rows, with their clusters",
+            f"All {counted(len(snapshot.ids), 'row')} in their own order, each with its cluster, "
+            "the cluster's name and a confidence.",
+        )
+        row_downloads(visit)
+    with pairs:
+        _card(
+            "Your pairs",
+            f"{counted(n_must, 'must-link')} and "
+            f"{counted(len(snapshot.pairs) - n_must, 'cannot-link')}, by row id, with authors and "
+            "notes. " + " ".join(left_out(snapshot.sorted_pairs, "csv")),
+        )
+        download(visit, "Pairs CSV", f"{name}-pairs.csv", _bare("csv"), type="primary", key="pairs")
+
+    report, clusters, project = st.columns(3, border=True)
+    with report:
+        _card("Report", "Maps, clusters and methods on one page. Opens offline.")
+        download(visit, "Report", f"{name}-report.html", _write_report, key="report")
+    with clusters:
+        _card("Table of clusters", "Names and sizes. Import it to carry the names elsewhere.")
+        download(visit, "Clusters CSV", f"{name}-clusters.csv", _write_clusters, key="clusters")
+    with project:
+        _card("Whole project", "Data, pairs and history, to open on another computer.")
+        download(visit, "Project file", name + SUFFIX, write_project, key="project")
+
+
+@st.fragment
+def other_formats(visit: Visit) -> None:
+    snapshot, name = visit.project.snapshot(), stem(visit.project.name)
+    choice, preview = st.columns([2, 3], gap="medium")
+    with choice:
+        chosen = st.selectbox("Format", FORMATS, 1, lambda key: FORMATS[key].title)
+        format = FORMATS[chosen]
+        by_row = format.base is not None
+        st.caption(
+            f"Read by {format.read_by}. "
+            + (
+                f"Rows are counted from {format.base}, so the ZIP adds their ids and features."
+                if by_row
+                else "The ZIP adds the cluster names, and can be imported as one file."
+            )
+        )
+        first = replace(
+            snapshot.sorted_pairs, in_force=snapshot.pairs[:PREVIEW_PAIRS], unmatched=[]
+        )
+        files = pair_files(first, snapshot.ids if by_row else snapshot.ids[:3], chosen)
+        with st.container(horizontal=True, gap="xsmall"):
+            download(
+                visit,
+                "ZIP",
+                f"{name}-{chosen}.zip",
+                lambda project, file: write_bundle(project, chosen, file),
+                key="bundle",
+            )
+            if len(files) == 1:
+                file_name = f"{name}-{chosen}-{next(iter(files))}"
+                download(visit, "Pairs only", file_name, _bare(chosen), key="bare")
+        for note in left_out(snapshot.sorted_pairs, chosen):
+            st.caption(note)
+    if not snapshot.pairs:
+        preview.caption("There are no pairs to preview yet. Link some rows on the map.")
+        return
+    shortened = len(snapshot.pairs) > PREVIEW_PAIRS or chosen == "cognitivefactory"
+    for column, (file_name, content) in zip(
+        preview.columns(len(files)), files.items(), strict=True
+    ):
+        column.caption(f"Preview of {file_name}{', shortened' if shortened else ''}")
+        column.code(content.decode(), language=None, wrap_lines=file_name.endswith(".json"))
+
+
+def _card(title: str, blurb: str) -> None:
+    with st.container(gap="xxsmall", height="stretch"):
+        st.markdown(f"**{title}**")
+        st.caption(blurb)
+
+
+def _bare(format: str) -> Writer:
+    return lambda project, file: file.write(
+        *pair_files(stored_pairs(project), project.ids, format).values()
+    )
+
+
+def _write_report(project: Project, file: IO[bytes]) -> None:
+    file.write(render_report(project, cluster_colour).encode())
+
+
+def _write_clusters(project: Project, file: IO[bytes]) -> None:
+    write_table(cluster_table(project.snapshot()), file)

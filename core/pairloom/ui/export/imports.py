@@ -1,0 +1,178 @@
+"""Pairs that were not clicked: from a file, or from a column. Both are previewed first."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+import streamlit as st
+
+from pairloom.data import Role
+from pairloom.errors import InputError
+from pairloom.exchange.formats import FORMATS
+from pairloom.exchange.formats.pair_file import MAX_BYTES, PairFile
+from pairloom.exchange.from_column import links_from_column
+from pairloom.exchange.importing import (
+    Import,
+    IndexBaseError,
+    conflicts_from,
+    match,
+    new_changes,
+    possible_bases,
+    read_pairs,
+)
+from pairloom.project import Link, Name
+from pairloom.project.source import Source
+from pairloom.ui.export.files import read_uploads
+from pairloom.ui.frame import Visit, go
+from pairloom.ui.state import remember
+from pairloom.ui.text import counted, plain
+
+PREVIEW_PAIRS = 1000
+MEANINGS = {
+    False: "Replicates: rows with the same value belong together",
+    True: "Known labels: also, rows with different values belong apart",
+}
+
+
+@dataclass
+class Form:
+    round: int = 0
+    """Part of the widgets' keys, so that raising it empties them."""
+    outcome: str = ""
+    conflicts: int = 0
+
+
+@st.fragment
+def import_pairs(visit: Visit) -> None:
+    form = remember(f"import:{visit.project_id}", Form)
+    choice, preview = st.columns([2, 3], gap="medium")
+    with choice:
+        uploads = st.file_uploader(
+            "A file of pairs in any of the formats, a ZIP, or a table of clusters",
+            accept_multiple_files=True,
+            max_upload_size=MAX_BYTES // 10**6,
+            key=f"pair-files-{form.round}",
+        )
+        try:
+            files = read_uploads("pair-files", uploads, lambda paths: [*map(read_pairs, paths)])
+            flat = [file for group in files or [] for file in group]
+            found = [_matched(file, visit.project.source, i) for i, file in enumerate(flat)]
+        except InputError as error:
+            st.error(plain(error))
+            return
+    if not flat:
+        _show_outcome(visit, form, "import")
+    elif all(found):
+        imports = [each for each in found if each]
+        links = [link for each in imports for link in each.links]
+        with choice:
+            _offer(visit, form, "import", links, [name for each in imports for name in each.names])
+        with preview:
+            _preview(links, list(dict.fromkeys(i for each in imports for i in each.unmatched)))
+
+
+@st.fragment
+def pairs_from_column(visit: Visit) -> None:
+    form, source = remember(f"column:{visit.project_id}", Form), visit.project.source
+    likely = source.schema.columns(Role.LABEL, Role.DISPLAY, Role.CATEGORY)
+    choice, preview = st.columns([2, 3], gap="medium")
+    with choice:
+        column = st.selectbox(
+            "A column that marks replicates, or labels some of the rows",
+            likely + source.schema.columns(Role.NUMBER, Role.TEXT),
+            index=None,
+            placeholder="Choose a column",
+            key=f"pair-column-{form.round}",
+        )
+        if column is not None:
+            apart = st.radio("What do its values mean?", MEANINGS, format_func=MEANINGS.get)
+            try:
+                links = links_from_column(source, column, apart)
+            except InputError as error:
+                st.error(plain(error))
+                return
+            if column == source.schema.label_column:
+                st.caption("Agreement with this column will no longer be an independent check.")
+            _offer(visit, form, "column", links, [])
+    if column is None:
+        _show_outcome(visit, form, "column")
+    else:
+        with preview:
+            _preview(links, [])
+
+
+def _matched(file: PairFile, source: Source, position: int) -> Import | None:
+    """Match a file to the rows, asking how it counts them unless its numbers settle that."""
+    try:
+        found, doubt = match(file, source), ""
+    except IndexBaseError as error:
+        found, doubt = None, str(error)
+    bases = possible_bases(file, source)
+    title = FORMATS[file.format].title if file.format in FORMATS else "table of clusters"
+    st.caption(plain(doubt or f"Recognised {file.name} as: {title}."))
+    if doubt or len(bases) > 1:
+        base = st.radio(
+            "Which number does the file give the first row?",
+            bases,
+            index=None if doubt else file.base,
+            horizontal=True,
+            key=f"base-{position}-{file.name}",
+        )
+        found = None if base is None else match(file, source, base)
+    for note in found.notes if found else ():
+        st.caption(plain(note))
+    return found
+
+
+def _offer(visit: Visit, form: Form, kind: str, links: list[Link], names: list[Name]) -> None:
+    """Say what would change, and commit it as one undo step on a click."""
+    changes = new_changes(visit.project, links, names)
+    if not changes:
+        st.info("The project has all of these already." if links or names else "It holds no pairs.")
+        return
+    n_pairs = sum(isinstance(change, Link) for change in changes)
+    amounts = {"pair": n_pairs, "cluster name": len(changes) - n_pairs}
+    what = " and ".join(counted(count, noun) for noun, count in amounts.items() if count)
+    if n_pairs < len(links):
+        st.caption(f"Already in the project: {counted(len(links) - n_pairs, 'pair')}.")
+    if conflicts := conflicts_from(visit.project, changes):
+        st.warning(
+            f"{counted(len(conflicts), 'pair')} would contradict others, and will wait unused "
+            f"until you choose which to drop. {plain(conflicts[0])}"
+        )
+    if st.button(f"Add {what}", type="primary", key=f"add-{kind}"):
+        try:
+            visit.project.commit(visit.author, kind, changes)
+        except InputError as error:
+            st.error(plain(error))
+            return
+        form.round, form.outcome, form.conflicts = form.round + 1, f"Added {what}.", len(conflicts)
+        st.rerun()
+
+
+def _show_outcome(visit: Visit, form: Form, kind: str) -> None:
+    if not form.outcome:
+        return
+    st.success(f"{form.outcome} Undo on the map takes this back in one step.")
+    label = f"Resolve {counted(form.conflicts, 'conflict')}" if form.conflicts else "See the map"
+    if st.button(label, key=f"after-{kind}"):
+        form.outcome = ""
+        go("pairs" if form.conflicts else "map", visit.project)
+
+
+def _preview(links: list[Link], unmatched: list[str]) -> None:
+    if not links:
+        return
+    n_must = sum(link.same for link in links)
+    shown = pd.DataFrame(
+        [(x.a, x.b, "must-link" if x.same else "cannot-link") for x in links[:PREVIEW_PAIRS]],
+        columns=["Row", "Other row", "Kind"],
+    )
+    pairs, ids = st.columns([2, 1]) if unmatched else (st.container(), None)
+    pairs.caption(
+        f"{counted(n_must, 'must-link')} and {counted(len(links) - n_must, 'cannot-link')}"
+        + (f"; the first {PREVIEW_PAIRS:,} are shown" if len(links) > PREVIEW_PAIRS else "")
+    )
+    pairs.dataframe(shown, hide_index=True, height=215)
+    if ids:
+        ids.caption(f"No row for {counted(len(unmatched), 'id')}; their pairs wait unused")
+        ids.code("\n".join(unmatched), language=None, height=215)
