@@ -1,0 +1,61 @@
+"""One cluster's card, with its name and its actions."""
+
+import streamlit as st
+
+from pairloom.insight.clusters import ClusterProfile
+from pairloom.project import Snapshot, gestures
+from pairloom.ui.clusters.content import BRIEF, cluster_content
+from pairloom.ui.clusters.dialogs import DETAILS, MERGE
+from pairloom.ui.frame import Visit, go
+from pairloom.ui.review import feedback, save
+from pairloom.ui.rows import dot
+from pairloom.ui.state import widget_value
+
+
+def cluster_card(visit: Visit, snapshot: Snapshot, profile: ClusterProfile) -> None:
+    cluster, name = profile.cluster, snapshot.names.get(profile.cluster, "")
+    with st.container(border=True, height="stretch", gap="xsmall", key=f"cluster-{cluster}"):
+        with st.container(horizontal=True, vertical_alignment="center", gap=None, wrap=False):
+            st.html(dot(snapshot, cluster), width="content")
+            # A new key refills the box after an undo, a colleague's renaming or a refused name.
+            key = f"name:{visit.project_id}:{cluster}:{feedback().refusals}:{name}"
+            st.text_input(
+                f"Name of cluster {cluster + 1}",
+                name,
+                key=key,
+                placeholder=f"Cluster {cluster + 1} · click to name",
+                label_visibility="collapsed",
+                autocomplete="off",
+                on_change=_rename,
+                args=(visit, cluster, key),
+            )
+        st.html(cluster_content(visit.project, snapshot, profile, BRIEF))
+        st.space("stretch")
+        with st.container(horizontal=True, horizontal_alignment="distribute"):
+            if _action("Show on map", "scatter_plot", cluster):
+                go("map", visit.project, cluster=cluster)
+            if _action("Merge", "merge", cluster, disabled=not profile.closest):
+                MERGE.open(visit, cluster)
+            if _action("Split", "call_split", cluster, disabled=profile.size < 2):
+                _split(visit, cluster, profile.name)
+            if _action("More", "open_in_full", cluster):
+                DETAILS.open(visit, cluster)
+
+
+def _action(label: str, icon: str, cluster: int, disabled: bool = False) -> bool:
+    return st.button(
+        label, f"{icon}-{cluster}", type="tertiary", icon=f":material/{icon}:", disabled=disabled
+    )
+
+
+def _rename(visit: Visit, cluster: int, key: str) -> None:
+    typed = widget_value(key)
+    save(visit, "name", lambda: gestures.name(visit.project.snapshot(), cluster, typed), "")
+
+
+def _split(visit: Visit, cluster: int, name: str) -> None:
+    now = visit.project.snapshot()
+    save(
+        visit, "split", lambda: gestures.split(now, visit.author, cluster), f"Split {name} in two."
+    )
+    st.rerun()

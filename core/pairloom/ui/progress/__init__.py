@@ -1,0 +1,38 @@
+"""The Progress page: whether more answers are worth giving, and how good the clusters are."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from pairloom.insight.audit import open_audit
+from pairloom.insight.trend import Advice, Trend
+from pairloom.ui.frame import Visit, go
+from pairloom.ui.markup import tag
+from pairloom.ui.progress.audit import audit_question, audit_summary
+from pairloom.ui.progress.charts import trend_charts
+from pairloom.ui.review import heading, load_styles
+from pairloom.ui.text import counted
+
+
+def progress_page(visit: Visit) -> None:
+    project = visit.project
+    load_styles(Path(__file__).with_name("progress.css"))
+    if audit := open_audit(project, visit.author):
+        audit_question(visit, audit)
+        return
+    snapshot, trend = project.snapshot(), Trend.from_history(project.history())
+    heading(visit, snapshot, "Progress", f"{counted(len(trend.answers), 'answer')} so far")
+    advice = trend.advice(len(snapshot.ids), questions_left=snapshot.question is not None)
+    _advice(visit, advice)
+    with st.container():
+        if len(trend.answers):
+            trend_charts(project, snapshot, trend)
+    audit_summary(visit, is_next_step=advice.stage in ("slowing", "settled"))
+
+
+def _advice(visit: Visit, advice: Advice) -> None:
+    key = f"advice-{advice.stage}"
+    with st.container(horizontal=True, vertical_alignment="center", key=key):
+        st.html(tag("div.advice", tag("strong", advice.headline), tag("p", advice.reason)))
+        if advice.stage in ("early", "moving") and st.button("Answer questions", type="primary"):
+            go("map", visit.project)

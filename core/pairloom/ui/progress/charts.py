@@ -1,0 +1,68 @@
+"""Three small charts against the number of answers."""
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from pairloom.insight.trend import Trend
+from pairloom.project import Project, Snapshot
+from pairloom.project.numbering import agreement
+from pairloom.ui.markup import tag
+
+ACCENT = "#6366F1"
+HEIGHT = 170
+MIN_ANSWERS_SHOWN = 10
+
+
+def trend_charts(project: Project, snapshot: Snapshot, trend: Trend) -> None:
+    truth, count = project.source.truth, len(trend.answers)
+    columns = st.columns(2 if truth is None else 3, border=True)
+    with columns[0]:
+        moved, recent = trend.answers["moved"], trend.recent("moved")
+        bars = go.Bar(x=moved.index, y=moved, marker_color=ACCENT, hovertemplate="%{y:,} rows")
+        figure = f"{recent.mean():,.1f}" if len(recent) else "–"
+        _caption("Rows moved per answer", figure, f"on average over the last {len(recent)}")
+        _chart(bars, count, "moved", range=[0, max(4, moved.fillna(0).max() * 1.05)])
+    with columns[1]:
+        recent = trend.recent("predicted")
+        figure = f"{recent.mean():.0%}" if len(recent) else "–"
+        hint = "Questions are the hard cases, so this is far below the clusters' accuracy."
+        _caption("Answers it saw coming", figure, f"of the last {len(recent)}; not accuracy", hint)
+        line = _line(trend.running_mean("predicted"), "%{y:.0%}")
+        _chart(line, count, "predicted", range=[-0.03, 1.05], tickformat=".0%")
+    if truth is not None:
+        with columns[2]:
+            start, now = (agreement(s.labels, truth) for s in (snapshot.without_pairs, snapshot))
+            scores = pd.Series({0: start} | trend.agreement.to_dict() | {count: now}).sort_index()
+            title = f"Match with the “{project.schema.label_column}” column"
+            hint = "Adjusted Rand index (ARI): 1 is a perfect match and 0 is chance."
+            _caption(title, f"{now:.2f}", f"ARI, 1 is perfect; {start:.2f} without pairs", hint)
+            _chart(_line(scores, "%{y:.3f}"), count, "ari", range=[scores.min() - 0.05, 1.01])
+
+
+def _caption(title: str, figure: str, detail: str, hint: str | None = None) -> None:
+    reading = tag("p", tag("b", figure), tag("span.muted", detail))
+    st.html(tag("div.reading", tag("h3", title), reading, title=hint))
+
+
+def _line(values: pd.Series, hover: str) -> go.Scatter:
+    mode = "lines" if len(values) >= MIN_ANSWERS_SHOWN else "lines+markers"
+    style = {"color": ACCENT, "width": 2.5}
+    return go.Scatter(x=values.index, y=values, mode=mode, line=style, hovertemplate=hover)
+
+
+def _chart(trace: go.Bar | go.Scatter, count: int, key: str, **y_axis: object) -> None:
+    x_range = [0, max(count, MIN_ANSWERS_SHOWN) + 0.6]
+    layout = {
+        "height": HEIGHT,
+        "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
+        "hovermode": "x",
+        "xaxis": {
+            "title": {"text": "Answers", "standoff": 4},
+            "range": x_range,
+            "fixedrange": True,
+        },
+        "yaxis": {"fixedrange": True, "nticks": 5, **y_axis},
+    }
+    figure = go.Figure(trace.update(name=""), layout)
+    st.plotly_chart(figure, key=f"chart-{key}", config={"displayModeBar": False})

@@ -1,0 +1,141 @@
+"""What the Clusters, Pairs and Progress pages share: heading, undo, saving and staying current."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import streamlit as st
+
+from pairloom.errors import InputError
+from pairloom.project import Change, Snapshot
+from pairloom.ui.frame import Visit
+from pairloom.ui.markup import tag
+from pairloom.ui.state import forget, remember, widget_value
+from pairloom.ui.text import describe, plain
+
+POLL_SECONDS = 2
+
+
+@dataclass
+class Feedback:
+    """What to tell the visitor on the next run."""
+
+    news: str = ""
+    trouble: str = ""
+    refusals: int = 0
+
+
+def feedback() -> Feedback:
+    return remember("feedback", Feedback)
+
+
+def attempt(action: Callable[[], object], news: str = "") -> None:
+    """Do something to the project, and have the page say how it went."""
+    try:
+        action()
+        feedback().news = news
+    except InputError as error:
+        feedback().trouble = str(error)
+        feedback().refusals += 1
+
+
+def save(visit: Visit, kind: str, changes: Callable[[], Sequence[Change]], news: str) -> None:
+    """Commit one undo step. The changes are worked out now, against the project as it stands."""
+    attempt(lambda: visit.project.commit(visit.author, kind, changes()), news)
+
+
+def heading(visit: Visit, snapshot: Snapshot, title: str, summary: str) -> None:
+    """Draw the title with undo and redo, and rerun the page whenever anyone edits the project."""
+    project = visit.project
+    with st.container(key="review-heading", horizontal=True, vertical_alignment="center"):
+        st.html(tag("div.review-title", tag("h1", title), tag("span.muted", summary)))
+        for word, done, edit, step in [
+            ("Undo", "Undid", project.next_undo(visit.author), _undo),
+            ("Redo", "Redid", project.next_redo(visit.author), _redo),
+        ]:
+            what = describe(edit.kind) if edit else ""
+            st.button(
+                word,
+                help=f"{word} {what}" if edit else None,
+                icon=f":material/{word.lower()}:",
+                disabled=not edit,
+                key=word.lower(),
+                on_click=step,
+                args=(visit, f"{done} {what}."),
+            )
+    with st.container(key="review-unseen"):
+        _follow(visit, snapshot.revision)
+    report_back()
+
+
+def report_back() -> None:
+    """Say how the last action went."""
+    told = feedback()
+    if told.trouble:
+        st.toast(plain(told.trouble), icon=":material/error:", duration="long")
+    elif told.news:
+        st.toast(plain(told.news), icon=":material/check:")
+    told.news = told.trouble = ""
+
+
+def load_styles(*sheets: Path) -> None:
+    for sheet in (Path(__file__).with_name("review.css"), *sheets):
+        st.html(sheet)
+
+
+def current_page(n_items: int, per_page: int, key: str) -> tuple[slice, Callable[[], object]]:
+    """Return the items to show, and a function that draws the page chooser."""
+    n_pages, chooser = max(-(-n_items // per_page), 1), f"page:{key}"
+    page = min(widget_value(chooser, 1), n_pages)
+
+    def draw() -> None:
+        if n_pages > 1:
+            with st.container(horizontal=True, horizontal_alignment="center"):
+                st.pagination(n_pages, default=page, key=chooser)
+
+    return slice((page - 1) * per_page, page * per_page), draw
+
+
+def empty_state(title: str, advice: str) -> None:
+    st.html(tag("div.review-empty", tag("strong", title), tag("p.muted", advice)))
+
+
+class Dialog:
+    """A dialog that stays open through reruns, such as those that a colleague's edit causes."""
+
+    def __init__(self, title: str, width: Literal["small", "medium", "large"] = "small") -> None:
+        self.title, self.width = title, width
+
+    def open(self, visit: Visit, subject: object) -> None:
+        self._held().update(title=self.title, project=visit.project_id, subject=subject)
+
+    def close(self) -> None:
+        forget("dialog")
+
+    def draw(self, visit: Visit, body: Callable[[Visit, Any], None]) -> None:
+        held = self._held()
+        if (held.get("title"), held.get("project")) == (self.title, visit.project_id):
+            dialog = st.dialog(self.title, width=self.width, on_dismiss=self.close)
+            dialog(body)(visit, held["subject"])
+
+    def _held(self) -> dict[str, Any]:
+        return remember("dialog", dict)
+
+
+def _undo(visit: Visit, news: str) -> None:
+    attempt(lambda: visit.project.undo(visit.author), news)
+
+
+def _redo(visit: Visit, news: str) -> None:
+    attempt(lambda: visit.project.redo(visit.author), news)
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def _follow(visit: Visit, shown: int) -> None:
+    try:
+        outdated = visit.project.revision != shown
+    except InputError:  # deleted meanwhile, which a full run explains
+        outdated = True
+    if outdated:
+        st.rerun()

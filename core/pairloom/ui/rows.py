@@ -1,0 +1,84 @@
+"""Rows as HTML: a thumbnail, a one-line preview, and two rows side by side."""
+
+from base64 import b64encode
+
+from pairloom.insight.rows import RowCard, compare_rows, row_card
+from pairloom.project import Project, Snapshot
+from pairloom.ui.markup import Html, tag
+from pairloom.ui.palette import cluster_colour
+
+PREVIEW_CHARACTERS, FULL_CHARACTERS = 240, 4000
+COMPARED_COLUMNS = 40
+
+
+def dot(snapshot: Snapshot, cluster: int) -> Html:
+    colour = f"background:{cluster_colour(cluster)}"
+    return tag("i.dot", style=colour, title=snapshot.name_of(cluster))
+
+
+def image_source(image: bytes) -> str:
+    kind = "png" if image.startswith(b"\x89PNG") else "jpeg"
+    return f"data:image/{kind};base64,{b64encode(image).decode()}"
+
+
+def thumbnail(card: RowCard, hint: str = "") -> Html | None:
+    if card.image is None:
+        return None
+    name = f"Row {card.id}"
+    return tag("img", src=image_source(card.image), alt=name, title=name + hint)
+
+
+def preview(card: RowCard) -> str:
+    """Return the start of a row's text, or else its first values."""
+    words = card.text or " · ".join(f"{column} {value}" for column, value in card.fields[:4])
+    return _shortened(words, PREVIEW_CHARACTERS)
+
+
+def row_chip(project: Project, snapshot: Snapshot, row_id: str, row: int) -> Html:
+    """Return a row in brief: its picture, id, cluster and first words. `row` is -1 if missing."""
+    if row < 0:
+        about = tag("div", tag("b", row_id), tag("small.warning", "Not in the data"))
+        return tag("div.row-chip", about)
+    card, cluster = row_card(project, row), int(snapshot.labels[row])
+    home = tag("span.muted", dot(snapshot, cluster), snapshot.name_of(cluster))
+    words = tag("small", preview(card), title=preview(card))
+    return tag("div.row-chip", thumbnail(card), tag("div", tag("p", tag("b", row_id), home), words))
+
+
+def row_html(project: Project, row: int, most: int | None = None) -> Html:
+    """Return a row's id, picture, text and values; with `most`, only the start of them."""
+    card = row_card(project, row)
+    length = FULL_CHARACTERS if most is None else PREVIEW_CHARACTERS
+    text = tag("p", _shortened(card.text, length)) if card.text else None
+    lines = [tag("tr", tag("th", name), tag("td", value)) for name, value in card.fields[:most]]
+    values = tag("table", lines) if lines else None
+    return tag("div.row-card", tag("b", f"Row {card.id}"), thumbnail(card), text, values)
+
+
+def comparison_html(project: Project, a: int, b: int) -> Html:
+    """Return two rows side by side, with no hint of their clusters or known labels."""
+    cards = [row_card(project, row) for row in (a, b)]
+    sides = [
+        tag(
+            "div.row-side",
+            tag("small", tag("b", letter), f" Row {card.id}", title=card.id),
+            thumbnail(card),
+            tag("p", _shortened(card.text, FULL_CHARACTERS)) if card.text else None,
+        )
+        for letter, card in zip("AB", cards, strict=True)
+    ]
+    lines = [
+        tag(
+            "tr",
+            tag("td", each.a or "–"),
+            tag("th", each.column, tag("i", style=f"width:{each.size:.0%}")),
+            tag("td", each.b or "–"),
+        )
+        for each in compare_rows(project, a, b)[:COMPARED_COLUMNS]
+    ]
+    values = tag("div.row-values", tag("table", lines)) if lines else None
+    return tag("div.row-comparison", tag("div.row-sides", sides), values)
+
+
+def _shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
