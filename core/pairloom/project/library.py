@@ -16,6 +16,7 @@ from platformdirs import user_data_path
 
 from pairloom.data import Dataset, Schema
 from pairloom.errors import InputError
+from pairloom.numeric.progress import Progress
 from pairloom.project.cache import ArrayCache
 from pairloom.project.project import Project
 from pairloom.project.source import Source
@@ -53,9 +54,15 @@ class Library:
         self._kept: OrderedDict[str, Project] = OrderedDict()
         self._lock = threading.Lock()
 
-    def create(self, dataset: Dataset, schema: Schema, n_clusters: int | str) -> Project:
+    def create(
+        self,
+        dataset: Dataset,
+        schema: Schema,
+        n_clusters: int | str,
+        progress: Progress | None = None,
+    ) -> Project:
         source = Source.new(dataset, schema)
-        source.features()  # unusable data is refused before anything is written
+        source.check(progress)
 
         def write(draft: Path) -> None:
             with closing(Store.create(draft)) as store, store.transaction():

@@ -138,10 +138,12 @@ class Project:
         with self._editing:
             return self._synced().state
 
-    def replace_data(self, dataset: Dataset, schema: Schema, author: str = "") -> None:
+    def replace_data(
+        self, dataset: Dataset, schema: Schema, author: str = "", progress: Progress | None = None
+    ) -> None:
         """Change the rows or the features. Pairs and names stay with their ids."""
         source = Source.new(dataset, schema, self._source)
-        source.features()  # unusable data is refused before anything is written
+        source.check(progress)
         with self._editing:
             log = self._synced()
             changes = (change for edit in log.edits.values() for change in edit.changes)

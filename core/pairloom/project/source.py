@@ -17,6 +17,7 @@ from pairloom.data import (
     assign_ids,
     build_features,
     column_codes,
+    own_coordinates,
     pack,
     unpack,
 )
@@ -71,6 +72,11 @@ class Source:
         if self._features is None:
             self._features = build_features(self.dataset, self.schema, progress)
         return self._features
+
+    def check(self, progress: Progress | None = None) -> None:
+        """Raise an InputError if the data is unusable, before anything is written."""
+        own_coordinates(self.dataset, self.schema)
+        self.features(progress)
 
     @cached_property
     def truth(self) -> np.ndarray | None:

@@ -2,6 +2,32 @@
 
 import re
 
+from pairloom.data.wording import counted
+
+__all__ = ["counted", "describe", "kind_name", "plain"]
+
+UNDOABLE = {
+    "pair": "a pair",
+    "answer": "an answer",
+    "skip": "“not sure”",
+    "remove": "removing a pair",
+    "count": "the number of clusters",
+    "name": "a name",
+    "group": "a group",
+    "apart": "keeping rows apart",
+    "aside": "setting rows aside",
+    "restore": "putting rows back",
+    "merge": "a merge",
+    "split": "a split",
+    "move": "a move",
+    "flip": "a flip",
+    "confirm": "a confirmation",
+    "note": "a note",
+    "audit": "keeping the check's answers",
+    "column": "pairs from a column",
+    "import": "an import",
+}
+
 
 def plain(text: object) -> str:
     """Escape a user's text for anywhere that Streamlit reads Markdown."""
@@ -10,6 +36,9 @@ def plain(text: object) -> str:
     return re.sub(r"(\\[:@]|(?<=www)\\\.)", "\u2060\\1\u2060", escaped)
 
 
-def counted(number: int, noun: str) -> str:
-    """Return "1 row", "1,200 rows" and the like."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def kind_name(same: bool) -> str:
+    return "Must-link" if same else "Cannot-link"
+
+
+def describe(kind: str) -> str:
+    return UNDOABLE.get(kind, "a change")

@@ -6,34 +6,10 @@ from pairloom.errors import InputError
 from pairloom.project import Change, Link, Project, Setting, Skip, StorageError, Unlink, gestures
 from pairloom.ui.map.desk import Desk
 from pairloom.ui.map.focus import checked_row, rows_in
-from pairloom.ui.text import counted
+from pairloom.ui.text import counted, describe, kind_name
 
 Event = dict[str, Any]
 MAX_CLUSTERS = 500
-UNDOABLE = {
-    "pair": "a pair",
-    "answer": "an answer",
-    "skip": "“not sure”",
-    "remove": "removing a pair",
-    "count": "the number of clusters",
-    "name": "a name",
-    "group": "a group",
-    "apart": "keeping rows apart",
-    "aside": "setting rows aside",
-    "restore": "putting rows back",
-    "merge": "a merge",
-    "split": "a split",
-    "move": "a move",
-    "import": "an import",
-}
-
-
-def kind_name(same: bool) -> str:
-    return "Must-link" if same else "Cannot-link"
-
-
-def describe(kind: str) -> str:
-    return UNDOABLE.get(kind, "a change")
 
 
 def handle(project: Project, author: str, desk: Desk, events: list[Event]) -> tuple[str, str]:

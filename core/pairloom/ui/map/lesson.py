@@ -5,8 +5,8 @@ from typing import Any
 from pairloom.project import Project, Snapshot
 from pairloom.project.simulation import Simulation
 from pairloom.ui.map.desk import Desk
-from pairloom.ui.map.markup import Html, button, heading, join, tag
 from pairloom.ui.map.panels import Panel, body
+from pairloom.ui.markup import Html, button, heading, join, tag
 from pairloom.ui.rows import comparison_html
 from pairloom.ui.text import counted
 
@@ -42,7 +42,7 @@ def panel(project: Project, simulation: Simulation, view: dict[str, Any]) -> Pan
         _curve(scores),
         body(
             tag("h3", f"Asked about these, it said “{VERDICTS[last[2]]}”"),
-            Html(comparison_html(project, last[0], last[1])),
+            comparison_html(project, last[0], last[1]),
         )
         if last
         else body(),

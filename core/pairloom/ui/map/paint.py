@@ -9,7 +9,7 @@ from plotly.colors import sample_colorscale
 
 from pairloom.data import Role, column_codes, column_numbers
 from pairloom.project import ASIDE, Project, Snapshot
-from pairloom.ui.map.markup import Html, button, join, tag
+from pairloom.ui.markup import Html, button, join, tag
 from pairloom.ui.palette import ASIDE_COLOUR, cluster_colour
 
 BY_CLUSTER, BY_CONFIDENCE, BY_COLUMN = "cluster", "confidence", "column:"

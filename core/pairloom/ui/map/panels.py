@@ -6,13 +6,12 @@ from typing import Any
 
 from pairloom.project import Conflict, Pair, Project, Snapshot
 from pairloom.project.state import pair_key
-from pairloom.ui.map.events import kind_name
-from pairloom.ui.map.markup import Content, Html, button, heading, join, tag
 from pairloom.ui.map.paint import swatch
+from pairloom.ui.markup import Content, Html, button, heading, join, tag
 from pairloom.ui.rows import comparison_html, row_html
-from pairloom.ui.text import counted
+from pairloom.ui.text import counted, kind_name
 
-LISTED_LINKS = 30
+LISTED_LINKS, HOVERED_FIELDS = 30, 6
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ def next_step(
         join(
             heading("A second look" if again else "Do these belong together?", closable=False),
             again,
-            body(Html(comparison_html(project, *question))),
+            body(comparison_html(project, *question)),
             tag(
                 "div.actions.answers",
                 button("Same", "must", "s", event=asked | {"same": True}),
@@ -62,7 +61,7 @@ def next_step(
 def hover_card(project: Project, snapshot: Snapshot, row: object) -> Html:
     if not isinstance(row, int) or not 0 <= row < len(snapshot.ids):
         return Html()
-    return join(membership(snapshot, row), Html(row_html(project, row, most=6)))
+    return join(membership(snapshot, row), row_html(project, row, HOVERED_FIELDS))
 
 
 def membership(snapshot: Snapshot, row: int) -> Html:

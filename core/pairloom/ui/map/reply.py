@@ -14,7 +14,8 @@ from pairloom.project.derived import Layout
 from pairloom.ui.map import events, lesson, paint, panels, selection
 from pairloom.ui.map.desk import Desk
 from pairloom.ui.map.focus import rows_in
-from pairloom.ui.map.markup import Html, join, tag
+from pairloom.ui.markup import Html, join, tag
+from pairloom.ui.text import describe
 
 SAME, BULK, WAITING = 1, 2, 4  # the bits of an edge, as in overlay.js
 BULK_SOURCES = frozenset({"group", "apart", "merge", "split", "column"})
@@ -165,7 +166,7 @@ def _controls(project: Project, author: str, view: dict[str, Any]) -> dict[str, 
     }
     for word, edit in [("Undo", project.next_undo(author)), ("Redo", project.next_redo(author))]:
         # Never disabled: a key pressed right after a click must count before the reply arrives.
-        title = f"{word} {events.describe(edit.kind)}" if edit else f"Nothing to {word.lower()}"
+        title = f"{word} {describe(edit.kind)}" if edit else f"Nothing to {word.lower()}"
         controls[f".{word.lower()}"] = {"title": title, "value": "" if edit else "idle"}
     return controls
 

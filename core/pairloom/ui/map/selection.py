@@ -6,15 +6,14 @@ import numpy as np
 
 from pairloom.insight.rows import row_card
 from pairloom.project import ASIDE, Pair, Project, Snapshot
-from pairloom.ui.map.events import kind_name
 from pairloom.ui.map.focus import Focus
-from pairloom.ui.map.markup import Html, button, heading, join, tag
 from pairloom.ui.map.paint import swatch
 from pairloom.ui.map.panels import Panel, body, link_line, membership, removal
-from pairloom.ui.rows import comparison_html, image_source, row_html
-from pairloom.ui.text import counted
+from pairloom.ui.markup import Html, button, heading, join, tag
+from pairloom.ui.rows import comparison_html, preview, row_html, thumbnail
+from pairloom.ui.text import counted, kind_name
 
-LISTED_ROWS, LISTED_NEIGHBOURS, LISTED_PAIRS, LISTED_FIELDS = 30, 5, 8, 3
+LISTED_ROWS, LISTED_NEIGHBOURS, LISTED_PAIRS = 30, 5, 8
 
 
 def panel(
@@ -57,11 +56,9 @@ def _row_list(project: Project, snapshot: Snapshot, rows: np.ndarray, action: st
     items = []
     for row in rows.tolist():
         card = row_card(project, row)
-        gist = card.text or " · ".join(f"{k} {v}" for k, v in card.fields[:LISTED_FIELDS])
-        picture = tag("img", src=image_source(card.image), alt="") if card.image else None
-        words = tag("span.name", tag("b", card.id), " ", gist[:200])
-        label = [swatch(int(snapshot.labels[row])), picture, words]
-        items.append(tag("li", button(label, "entry", title=gist[:400], do=action, row=row)))
+        words = tag("span.name", tag("b", card.id), " ", preview(card))
+        label = [swatch(int(snapshot.labels[row])), thumbnail(card), words]
+        items.append(tag("li", button(label, "entry", title=preview(card), do=action, row=row)))
     return tag("ul.rows", items)
 
 
@@ -77,7 +74,7 @@ def _row(project: Project, snapshot: Snapshot, row: int, focus: Focus) -> Panel:
     html = join(
         heading(membership(snapshot, row)),
         body(
-            Html(row_html(project, row)),
+            row_html(project, row),
             [tag("h3", counted(len(pairs), "pair"))] if pairs else None,
             tag("ul.links", map(link_line, pairs[-LISTED_PAIRS:])),
             tag("h3", "Most similar rows"),
@@ -100,7 +97,7 @@ def _pair(project: Project, snapshot: Snapshot, focus: Focus) -> Panel | None:
             html = join(
                 heading(kind_name(pair.same), tag("small", f" by {pair.author}")),
                 tag("p", pair.note) if pair.note else None,
-                body(Html(comparison_html(project, pair.row_a, pair.row_b))),
+                body(comparison_html(project, pair.row_a, pair.row_b)),
                 tag(
                     "div.actions",
                     _gesture("Remove", removal(pair), keys="delete"),

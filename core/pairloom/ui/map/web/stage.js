@@ -23,6 +23,7 @@ export class Stage {
   /** @param {HTMLElement} element @param {import("./mailbox.js").Mailbox} mailbox */
   constructor(element, mailbox) {
     Object.assign(this, { element, mailbox, look: mailbox.look });
+    element.stage = this; // lets browser tests find where a row is drawn
     this.camera = new Camera(this.look.pose);
     this.canvases = [...element.querySelectorAll("canvas")];
     this.points = new PointLayer(this.canvases[0]);
