@@ -4,8 +4,9 @@ from pairloom.data.cells import column_codes, column_numbers, column_text
 from pairloom.data.dataset import Dataset
 from pairloom.data.examples import EXAMPLES, load_example
 from pairloom.data.features import Features, build_features, own_coordinates
+from pairloom.data.features.numbers import skewed_columns
 from pairloom.data.features.sentences import sentence_model_installed
-from pairloom.data.guess import guess_schema
+from pairloom.data.guess import carry_over, guess_schema
 from pairloom.data.ids import assign_ids, row_fingerprints
 from pairloom.data.images import has_images, row_image
 from pairloom.data.packing import pack, unpack
@@ -24,6 +25,7 @@ __all__ = [
     "Schema",
     "assign_ids",
     "build_features",
+    "carry_over",
     "column_codes",
     "column_numbers",
     "column_text",
@@ -38,5 +40,6 @@ __all__ = [
     "row_image",
     "sentence_model_installed",
     "sheet_names",
+    "skewed_columns",
     "unpack",
 ]

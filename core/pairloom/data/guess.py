@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -118,6 +118,17 @@ def guess_schema(dataset: Dataset, known: Mapping[str, Role] | None = None) -> S
     if not has_content and not any(role in FEATURE_ROLES for role in roles.values()):
         roles |= _last_resort(profiles, roles) | known
     return Schema(roles)
+
+
+def carry_over(schema: Schema, dataset: Dataset) -> Schema:
+    """Return the roles for a new version of the data: as before, and guessed for new columns."""
+    known = {column: role for column, role in schema.roles.items() if column in dataset.table}
+    roles = guess_schema(dataset, known).roles
+    if any(role in FEATURE_ROLES for role in known.values()):
+        # A new column, such as the clusters of an earlier export, is compared only on request.
+        added = [name for name in roles if name not in known and roles[name] in FEATURE_ROLES]
+        roles = roles | dict.fromkeys(added, Role.DISPLAY)
+    return replace(schema, roles=roles, logged=tuple(c for c in schema.logged if c in known))
 
 
 def _image_names(dataset: Dataset, profiles: dict[str, Profile]) -> dict[str, Role]:

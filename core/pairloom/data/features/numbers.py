@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pairloom.data.cells import column_numbers, is_missing, trimmed
+from pairloom.data.cells import column_numbers, is_missing, parse_numbers, trimmed
 from pairloom.data.dataset import Dataset
 from pairloom.data.features.blocks import (
     SAMPLE_ROWS,
@@ -78,10 +78,7 @@ def fit_numbers(
     if columns:
         together = schema.scaling == "together"
         if schema.scaling == "auto" and len(columns) >= 16:
-            rows = dataset.table[kept].iloc[:: dataset.n_rows // SAMPLE_ROWS + 1]
-            sample = Dataset("", rows, decimal_comma=dataset.decimal_comma)
-            values = np.column_stack([column_numbers(sample, name) for name in kept])
-            together = not schema.logged and share_a_scale(values, kept)
+            together = not schema.logged and share_a_scale(_sample(dataset, kept).to_numpy(), kept)
         if together:
             deviations = np.array([column.deviation for column in columns])
             spread = (deviations / np.sqrt(np.mean(deviations**2))).astype(np.float32)
@@ -95,6 +92,20 @@ def fit_numbers(
     if logged := [name for name in kept if name in schema.logged]:
         report.append(f"Used a log scale for {listed(logged)}.")
     return Fitted(matrix, kept, report + left_out(names, kept), Numbers(columns, spread))
+
+
+def skewed_columns(dataset: Dataset, names: list[str]) -> list[str]:
+    """Return the columns with a long tail of large values, which a log scale would even out."""
+    sample = _sample(dataset, names)
+    lopsided = (sample.skew() > 2) & (sample.min() >= 0) & (sample.nunique() > 10)
+    return sample.columns[lopsided].tolist()
+
+
+def _sample(dataset: Dataset, names: list[str]) -> pd.DataFrame:
+    rows = dataset.table.iloc[:: dataset.n_rows // SAMPLE_ROWS + 1]
+    return pd.DataFrame(
+        {name: parse_numbers(rows[name], name in dataset.decimal_comma) for name in names}
+    )
 
 
 def _logged(values: np.ndarray, unit: float | None) -> np.ndarray:

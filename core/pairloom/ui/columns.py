@@ -1,0 +1,168 @@
+"""The form in which the expert says what each column is for."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from typing import Any
+from uuid import uuid4
+
+import streamlit as st
+
+from pairloom.data import Dataset, Role, Schema, sentence_model_installed, skewed_columns
+from pairloom.data.wording import counted, listed
+from pairloom.ui.state import widget_value
+from pairloom.ui.text import plain
+
+MOST_CHIPS = 200
+GROUPS = {
+    Role.NUMBER: ("Compare as numbers", "Measurements. Gaps are filled and units do not matter."),
+    Role.CATEGORY: ("Compare as categories", "Values that are either the same or different."),
+    Role.TEXT: ("Compare as text", "Sentences, such as messages or titles."),
+    Role.DISPLAY: ("Only show", "Seen on the map and kept in exports, but never compared."),
+}
+SINGLES = {
+    Role.ID: ("Row id", "Row numbers", "Pairs and names follow this column when the data changes."),
+    Role.LABEL: ("Known label", "None", "Only used to check the clusters. It may have gaps."),
+    Role.IMAGE: ("Picture name", "None", "The column that names each row's picture."),
+    Role.MAP_X: ("Your own map: x", "Let Pairloom draw the map", None),
+    Role.MAP_Y: ("Your own map: y", "Let Pairloom draw the map", None),
+}
+SCALINGS = {"auto": "Decide for me", "each": "Each its own", "together": "One for all (pixels)"}
+TEXT_MODELS = {"words": "Their words", "sentences": "Their meaning"}
+
+
+@dataclass
+class RoleForm:
+    """The roles as edited so far. It holds no data, so it can be remembered cheaply."""
+
+    schema: Schema
+    name: str = field(default_factory=lambda: uuid4().hex)
+    redraws: Counter[str] = field(default_factory=Counter)
+
+    def key(self, control: str) -> str:
+        return f"roles-{control}-{self.name}-{self.redraws[control]}"
+
+    def assign(self, role: Role) -> None:
+        """Give `role` to the columns now in its control, taking them from wherever they were."""
+        value, before = widget_value(self.key(role)), self.schema
+        chosen = value if isinstance(value, list) else [value] if value else []
+        for column in set(before.columns(role)) - set(chosen):
+            released = Role.NUMBER if role == Role.DISPLAY else Role.DISPLAY
+            self.schema = self.schema.with_role(column, released)
+        for column in set(chosen) - set(before.columns(role)):
+            self.schema = self.schema.with_role(column, role)
+        numbers = self.schema.columns(Role.NUMBER)
+        self.schema = replace(self.schema, logged=tuple(c for c in before.logged if c in numbers))
+        # A control shows a new default only under a new key.
+        changed = [other for other in Role if before.columns(other) != self.schema.columns(other)]
+        self.redraws.update([*(other for other in changed if other != role), "logged"])
+
+    def choose(self, setting: str) -> None:
+        value: Any = widget_value(self.key(setting))
+        self.schema = replace(
+            self.schema, **{setting: tuple(value) if setting == "logged" else value}
+        )
+
+
+def role_form(form: RoleForm, dataset: Dataset, may_download: bool = True) -> Schema:
+    """Draw the form and return the roles as they stand."""
+    schema = form.schema
+    if dataset.vectors is not None:
+        kind = "pixels" if dataset.image_shape else "vectors"
+        label = f"Compare the {kind} ({counted(dataset.vectors.shape[1], 'number')} a row)"
+        st.checkbox(label, schema.use_vectors, **_setting(form, "use_vectors"))
+    if not schema.roles:
+        return schema
+    singles = [Role.ID, Role.LABEL, *[Role.IMAGE] * bool(dataset.images)]
+    for place, role in zip(st.columns(len(singles)), singles, strict=True):
+        with place:
+            _single(form, role)
+    unused = [role for role in GROUPS if not schema.columns(role)]
+    for role in GROUPS:
+        if role not in unused:
+            _group(form, role)
+    if schema.columns(Role.TEXT) and may_download:
+        _text_model(form)
+    with st.expander("More ways to use the columns", key=f"more-{form.name}"):
+        for role in unused:
+            _group(form, role)
+        _scales(form, dataset)
+        for place, role in zip(st.columns(2), (Role.MAP_X, Role.MAP_Y), strict=True):
+            with place:
+                _single(form, role)
+    return schema
+
+
+def _setting(form: RoleForm, name: str) -> dict[str, Any]:
+    return {"key": form.key(name), "on_change": form.choose, "args": (name,)}
+
+
+def _role(form: RoleForm, role: Role) -> dict[str, Any]:
+    return {"key": form.key(role), "on_change": form.assign, "args": (role,)}
+
+
+def _single(form: RoleForm, role: Role) -> None:
+    label, nothing, hint = SINGLES[role]
+    options = ["", *form.schema.roles]
+    index = options.index(form.schema.column(role) or "")
+    st.selectbox(
+        label, options, index, lambda name: name or nothing, help=hint, **_role(form, role)
+    )
+
+
+def _group(form: RoleForm, role: Role) -> None:
+    (label, hint), columns = GROUPS[role], form.schema.columns(role)
+    if len(columns) > MOST_CHIPS:
+        st.markdown(f"{label}: **{counted(len(columns), 'column')}**, {plain(listed(columns, 3))}")
+        st.caption("To take one out, choose it under another heading.")
+        return
+    label = f"{label} ({len(columns)})" if len(columns) > 8 else label
+    st.multiselect(
+        label, form.schema.roles, columns, help=hint, placeholder="None", **_role(form, role)
+    )
+
+
+def _text_model(form: RoleForm) -> None:
+    installed, chosen = sentence_model_installed(), form.schema.text_model
+    st.radio(
+        "Compare texts by",
+        TEXT_MODELS,
+        list(TEXT_MODELS).index(chosen),
+        TEXT_MODELS.__getitem__,
+        captions=[
+            "Instant, in any language",
+            "Better for English. Downloads a 90 MB model once"
+            if installed
+            else "Needs `pip install 'pairloom[text]'`",
+        ],
+        horizontal=True,
+        disabled=not installed and chosen == "words",
+        **_setting(form, "text_model"),
+    )
+
+
+def _scales(form: RoleForm, dataset: Dataset) -> None:
+    schema, numbers = form.schema, form.schema.columns(Role.NUMBER)
+    if numbers:
+        hint = "For amounts where a few rows are many times the rest, such as prices or counts."
+        st.multiselect(
+            "Use a log scale for",
+            numbers,
+            schema.logged,
+            help=hint,
+            placeholder="None",
+            **_setting(form, "logged"),
+        )
+        if skewed := [
+            c for c in skewed_columns(dataset, numbers[:MOST_CHIPS]) if c not in schema.logged
+        ]:
+            st.caption(f"A few large values dominate {plain(listed(skewed))}.")
+    if numbers or dataset.vectors is not None:
+        index = list(SCALINGS).index(schema.scaling)
+        st.radio(
+            "Scale of the numbers",
+            SCALINGS,
+            index,
+            SCALINGS.__getitem__,
+            horizontal=True,
+            **_setting(form, "scaling"),
+        )

@@ -1,0 +1,119 @@
+"""Between an upload and its map: check the roles, and say how many clusters to look for."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from pairloom.data import (
+    Dataset,
+    Role,
+    Schema,
+    assign_ids,
+    build_features,
+    column_codes,
+    guess_schema,
+)
+from pairloom.errors import InputError
+from pairloom.project.library import SUFFIX
+from pairloom.ui.columns import RoleForm, role_form
+from pairloom.ui.frame import Visit, go
+from pairloom.ui.home import preview
+from pairloom.ui.home.upload import Upload, reading_options
+from pairloom.ui.text import plain
+
+INSTANT_CELLS = 1_000_000
+MAX_CLUSTERS = 500
+
+
+def confirm_upload(visit: Visit, upload: Upload) -> None:
+    if is_project(upload.paths[-1]):
+        _adopt(visit, upload)
+        return
+    dataset = upload.read()
+    if dataset is None:
+        st.subheader("This file needs a look")
+        reading_options(upload)
+        st.button("Choose another file", icon=":material/arrow_back:", on_click=upload.discard)
+        return
+    form = upload.form = upload.form or RoleForm(guess_schema(dataset))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        preview.heading(dataset)
+        n_clusters = _cluster_count(form, dataset)
+        st.button("Cancel", on_click=upload.discard)
+        start = st.button(
+            "Open the map", type="primary", icon=":material/arrow_forward:", icon_position="right"
+        )
+    status = st.container()
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.markdown("#### Check what each column is for")
+        schema = role_form(form, dataset)
+    with right:
+        st.markdown("#### The first rows, as read")
+        try:
+            preview.first_rows(dataset, schema)
+            preview.report([*dataset.notes, *_plan(dataset, schema)])
+        except InputError as error:
+            if not start:
+                status.warning(plain(error), icon=":material/warning:")
+        reading_options(upload)
+    if start:
+        try:
+            with status, st.spinner("Saving the project"):
+                project = visit.library.create(
+                    dataset, schema, n_clusters, progress=preview.progress_bar()
+                )
+        except InputError as error:
+            status.error(plain(error), icon=":material/error:")
+            return
+        del dataset
+        upload.discard()
+        go("map", project)
+
+
+def is_project(path: Path) -> bool:
+    with path.open("rb") as file:
+        return path.suffix.lower() == SUFFIX or file.read(6) == b"SQLite"
+
+
+def _adopt(visit: Visit, upload: Upload) -> None:
+    try:
+        with st.spinner("Opening the project"):
+            project = visit.library.adopt(upload.paths[-1])
+    except InputError as error:
+        st.error(plain(error), icon=":material/error:")
+        st.button("Choose another file", icon=":material/arrow_back:", on_click=upload.discard)
+        return
+    upload.discard()
+    go("map", project)
+
+
+def _cluster_count(form: RoleForm, dataset: Dataset) -> int | str:
+    """Offer as many clusters as there are known labels, and otherwise let the engine decide."""
+    label, most = form.schema.label_column, min(dataset.n_rows, MAX_CLUSTERS)
+    known = len(column_codes(dataset, label)[1]) if label else 0
+    count = st.number_input(
+        "Clusters",
+        min_value=1,
+        max_value=most,
+        value=known if 1 < known <= most else None,
+        placeholder="Automatic",
+        help="Leave it empty for an automatic choice. You can change it on the map at any time.",
+        key=f"clusters-{form.name}",
+        width=170,
+    )
+    return count or "auto"
+
+
+def _plan(dataset: Dataset, schema: Schema) -> list[str]:
+    """Say what will be done with these roles, when finding out takes no time."""
+    schema.check(dataset)
+    cells = dataset.table.size + (0 if dataset.vectors is None else dataset.vectors.size)
+    texts = bool(schema.columns(Role.TEXT))
+    slow = dataset.images or (
+        texts and (schema.text_model == "sentences" or dataset.n_rows > 20_000)
+    )
+    if slow or cells > INSTANT_CELLS:
+        return []
+    assign_ids(dataset, schema)
+    return build_features(dataset, schema).report

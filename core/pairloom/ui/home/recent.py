@@ -1,0 +1,85 @@
+"""The list of saved projects."""
+
+from datetime import UTC, datetime
+from html import escape
+
+import streamlit as st
+
+from pairloom.data.wording import counted
+from pairloom.errors import InputError
+from pairloom.project.library import Listing
+from pairloom.ui.frame import Visit, go
+from pairloom.ui.text import plain
+
+SHOWN = 8
+UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
+
+
+def recent_projects(visit: Visit) -> None:
+    listings = visit.library.recent()
+    if not listings:
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.markdown("#### Carry on where you left off")
+        wanted = ""
+        if len(listings) > SHOWN:
+            hint = f"Search {len(listings)} projects"
+            wanted = st.text_input(
+                hint, placeholder=hint, label_visibility="collapsed", key="find-project", width=260
+            )
+    found = [listing for listing in listings if wanted.casefold() in listing.name.casefold()]
+    with st.container(key="recent", gap=None):
+        for listing in found[: 100 if wanted else SHOWN]:
+            _row(visit, listing)
+    if not found:
+        st.caption("No project has that in its name.")
+
+
+def _row(visit: Visit, listing: Listing) -> None:
+    about = (
+        listing.problem or f"{counted(listing.n_rows, 'row')} · edited {_ago(listing.edited_at)}"
+    )
+    with st.container(horizontal=True, vertical_alignment="center", key=f"project-{listing.id}"):
+        st.html(
+            f'<div class="listing"><b>{escape(listing.name)}</b><span>{escape(about)}</span></div>'
+        )
+        if st.button("Open", key=f"open-{listing.id}", disabled=bool(listing.problem)):
+            _open(visit, listing)
+        if st.button(
+            "Delete", key=f"delete-{listing.id}", type="tertiary", icon=":material/delete:"
+        ):
+            _confirm_deletion(visit, listing)
+
+
+def _open(visit: Visit, listing: Listing) -> None:
+    try:
+        project = visit.library.open(listing.id)
+    except InputError as error:
+        st.error(plain(error))
+    else:
+        go("map", project)
+
+
+@st.dialog("Delete this project?")
+def _confirm_deletion(visit: Visit, listing: Listing) -> None:
+    st.markdown(
+        f"**{plain(listing.name)}** will be deleted for everyone, with its pairs and names. "
+        "This cannot be undone. Your original file is not touched."
+    )
+    with st.container(horizontal=True, horizontal_alignment="right"):
+        if st.button("Keep it"):
+            st.rerun()
+        if st.button("Delete the project", type="primary"):
+            visit.library.delete(listing.id)
+            go("home")
+
+
+def _ago(moment: str) -> str:
+    try:
+        seconds = (datetime.now(UTC) - datetime.fromisoformat(moment)).total_seconds()
+    except (TypeError, ValueError):  # a project file from elsewhere may say anything
+        return "earlier"
+    for unit, length in UNITS:
+        if seconds >= length:
+            return f"{counted(int(seconds // length), unit)} ago"
+    return "just now"

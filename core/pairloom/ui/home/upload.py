@@ -1,0 +1,166 @@
+"""Files from the browser. They move to a private scratch folder, and out of the server's memory."""
+
+import gc
+import re
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import pyarrow as pa
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from pairloom.data import AmbiguousFileError, Dataset, read_dataset, sheet_names
+from pairloom.data.readers import ARRAY_SUFFIXES
+from pairloom.data.wording import listed
+from pairloom.errors import InputError
+from pairloom.ui.columns import RoleForm
+from pairloom.ui.state import widget_value
+from pairloom.ui.text import plain
+
+CHOICES = {
+    "separator": {",": "Comma", ";": "Semicolon", "tab": "Tab", "|": "Bar", "space": "Spaces"},
+    "decimal": {"point": "Point: 1.5", "comma": "Comma: 1,5"},
+    "encoding": {
+        "utf-8": "UTF-8",
+        "cp1252": "Western European",
+        "cp1250": "Central European",
+        "cp1251": "Cyrillic",
+        "cp1253": "Greek",
+        "cp1254": "Turkish",
+        "cp1255": "Hebrew",
+        "cp1256": "Arabic",
+        "cp932": "Japanese",
+        "gb18030": "Chinese, simplified",
+        "cp950": "Chinese, traditional",
+        "cp949": "Korean",
+        "mac_roman": "Old Mac",
+        "utf-16-le": "UTF-16",
+    },
+}
+
+
+@dataclass
+class Upload:
+    """One visitor's files, what was read from them, and the roles chosen so far."""
+
+    paths: list[Path] = field(default_factory=list)
+    options: dict[str, Any] = field(default_factory=dict)
+    sheets: list[str] = field(default_factory=list)
+    dataset: Dataset | None = None
+    form: RoleForm | None = None
+    problem: str = ""
+    needs_option: bool = False
+    key: str = field(default_factory=lambda: uuid4().hex)
+    _scratch: tempfile.TemporaryDirectory | None = None
+
+    def receive(self) -> None:
+        """Take the uploader's files. Streamlit would hold them until the visitor leaves."""
+        context = get_script_run_ctx()
+        self._scratch = self._scratch or tempfile.TemporaryDirectory(
+            prefix="pairloom-", ignore_cleanup_errors=True
+        )
+        self._unread()
+        for file in widget_value(self.key) or []:
+            name = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", file.name).strip(". ")[-80:] or "data"
+            path = Path(self._scratch.name, name)
+            try:
+                path.write_bytes(file.getvalue())
+                self.paths = [*(other for other in self.paths if other != path), path]
+            except OSError as error:
+                self.problem = f"{name} could not be stored: {error.strerror}."
+            if context:
+                context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+            file.close()
+        self.key = uuid4().hex
+
+    def choose(self, option: str, key: str) -> None:
+        self.options[option] = None if (value := widget_value(key)) == "" else value
+        self._unread()
+
+    def read(self) -> Dataset | None:
+        """Read the files once. On failure, return None and leave the reason in `problem`."""
+        if self.dataset is None and not self.problem:
+            try:
+                path, extras = _parts(self.paths)
+                self.sheets = sheet_names(extras.get("metadata", path)) or sheet_names(path)
+                with st.spinner(f"Reading {plain(path.name)}"):
+                    self.dataset = read_dataset(path, **extras, **self.options)
+            except InputError as error:
+                self.problem, self.needs_option = str(error), isinstance(error, AmbiguousFileError)
+        return self.dataset
+
+    def discard(self) -> None:
+        self._unread()
+        self.paths, self.options, self.sheets, self.key = [], {}, [], uuid4().hex
+        if self._scratch:
+            self._scratch.cleanup()
+            self._scratch = None
+        gc.collect()  # the server does not collect after each run
+        pa.default_memory_pool().release_unused()
+
+    def _unread(self) -> None:
+        self.dataset, self.form, self.problem, self.needs_option = None, None, "", False
+
+
+def _parts(paths: list[Path]) -> tuple[Path, dict[str, Any]]:
+    """Sort files into the data, its metadata table and its pictures."""
+    zips = [path for path in paths if path.suffix.lower() == ".zip"]
+    rest = sorted(
+        (p for p in paths if p not in zips), key=lambda p: p.suffix.lower() not in ARRAY_SUFFIXES
+    )
+    if len(zips) > 1 or len(rest) > 2:
+        raise InputError(
+            f"These files cannot all be used together: {listed([path.name for path in paths])}. "
+            "Give one data file, and at most one metadata table and one ZIP of pictures."
+        )
+    if not rest:
+        return zips[0], {}
+    return rest[0], dict(zip(["metadata"], rest[1:], strict=False)) | dict(
+        zip(["images"], zips, strict=False)
+    )
+
+
+def uploader(upload: Upload, label: str, label_visibility: Any = "visible") -> None:
+    st.file_uploader(
+        label,
+        accept_multiple_files=True,
+        key=upload.key,
+        on_change=upload.receive,
+        label_visibility=label_visibility,
+    )
+
+
+def reading_options(upload: Upload) -> None:
+    """Draw what went wrong, if anything, and the controls that can put it right."""
+
+    def control(option: str) -> dict[str, Any]:
+        key = f"{option}-{upload.key}"
+        return {"key": key, "on_change": upload.choose, "args": (option, key)}
+
+    def select(label: str, option: str, choices: dict[str, str]) -> None:
+        choices = {"": "Work it out"} | choices
+        chosen = upload.options.get(option)
+        index = list(choices).index(chosen) if chosen in choices else 0
+        st.selectbox(label, choices, index, choices.__getitem__, **control(option))
+
+    if upload.problem:
+        st.error(plain(upload.problem), icon=":material/error:")
+    if len(upload.sheets) > 1:
+        select("Sheet", "sheet", {"": "The largest"} | {name: name for name in upload.sheets})
+    with st.expander("Reading options", upload.needs_option), st.container(horizontal=True):
+        for option, choices in CHOICES.items():
+            select("Decimal mark" if option == "decimal" else option.capitalize(), option, choices)
+        st.number_input(
+            "Header row",
+            min_value=0,
+            max_value=10_000,
+            value=upload.options.get("header_row"),
+            placeholder="Work it out",
+            help="The row that names the columns; 0 if none does.",
+            **control("header_row"),
+        )
+    with st.expander("Add a metadata table or a ZIP of pictures"):
+        uploader(upload, "Files to add", "collapsed")
