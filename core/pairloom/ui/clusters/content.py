@@ -62,7 +62,7 @@ def _size(snapshot: Snapshot, profile: ClusterProfile) -> Html:
     known = None
     if profile.known_label:
         label, agreeing = profile.known_label
-        hint = "The commonest known label. It plays no part in the clustering."
+        hint = f"“{label}” is the commonest known label. Labels play no part in the clustering."
         known = tag("span.muted", f"{agreeing:.0%} labelled “{label}”", title=hint)
     size = tag("span", tag("b", counted(profile.size, "row")), tag("span.muted", f" · {share}"))
     length = profile.size / max(snapshot.sizes.values())
@@ -109,6 +109,6 @@ def _examples(
             name = snapshot.name_of(rival)
             cells.append(tag("td.muted", dot(snapshot, rival), name, title=f"Close to {name}"))
         lines.append(tag("tr", cells))
-    names = [] if worded else ["Row", *columns, "Close to" if rivals else ""]
+    names = [] if worded else ["Row", *columns, *(["Close to"] if rivals else [])]
     header = tag("tr", (tag("th", name, title=name) for name in names)) if names else None
     return tag("table.examples", header, lines)

@@ -46,8 +46,8 @@ def pairs_page(visit: Visit) -> None:
         conflict_panel(visit, snapshot)
         if snapshot.unmatched:
             st.info(
-                f"Not in the data: a row of {counted(len(snapshot.unmatched), 'pair')}. Such pairs"
-                " are kept under **Not in use**, and count again if their rows come back.",
+                f"A row is missing from the data for {counted(len(snapshot.unmatched), 'pair')}."
+                " Such pairs are kept under **Not in use**, and count again if the row comes back.",
                 icon=":material/link_off:",
             )
     _browser(visit, snapshot, table)

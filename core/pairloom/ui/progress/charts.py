@@ -10,7 +10,7 @@ from pairloom.project.numbering import agreement
 from pairloom.ui.markup import tag
 
 ACCENT = "#6366F1"
-HEIGHT = 170
+HEIGHT = 175
 MIN_ANSWERS_SHOWN = 10
 
 
@@ -55,7 +55,7 @@ def _chart(trace: go.Bar | go.Scatter, count: int, key: str, **y_axis: object) -
     x_range = [0, max(count, MIN_ANSWERS_SHOWN) + 0.6]
     layout = {
         "height": HEIGHT,
-        "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
+        "margin": {"l": 0, "r": 0, "t": 10, "b": 0},
         "hovermode": "x",
         "xaxis": {
             "title": {"text": "Answers", "standoff": 4},
