@@ -47,7 +47,7 @@ def first_copies(X: np.ndarray) -> np.ndarray:
     """For each row, the first row identical to it. Rows are compared by a 64-bit hash."""
     weights = np.random.default_rng(0).integers(2**64, size=X.shape[1], dtype=np.uint64) | 1
     hashes = np.empty(len(X), np.uint64)
-    for rows in row_blocks(*X.shape, cells=2**17):
+    for rows in row_blocks(len(X), X.shape[1], cells=2**17):
         block = X[rows].astype(np.float32) + np.float32(0)  # -0.0 becomes 0.0
         mixed = block.view(np.uint32) * weights
         mixed ^= mixed >> 29
