@@ -15,7 +15,7 @@ from pairloom.ui.map import events, lesson, paint, panels, selection
 from pairloom.ui.map.desk import Desk
 from pairloom.ui.map.focus import rows_in
 from pairloom.ui.markup import Html, join, tag
-from pairloom.ui.text import describe
+from pairloom.ui.text import counted, describe
 
 SAME, BULK, WAITING = 1, 2, 4  # the bits of an edge, as in overlay.js
 BULK_SOURCES = frozenset({"group", "apart", "merge", "split", "column"})
@@ -81,7 +81,9 @@ def _scene(
         if view.get("before"):
             shown = current.without_pairs
             moved = np.flatnonzero(shown.labels != current.labels)
-            status = f"The clusters without any pairs. The pairs moved {len(moved):,} rows."
+            status = (
+                f"The clusters without any pairs. The pairs moved {counted(len(moved), 'row')}."
+            )
 
     colour_by = paint.chosen(project, view)
     colours = desk.memo(
@@ -112,6 +114,7 @@ def _scene(
         "hover": hover,
         "html": {
             "panel": panel.html,
+            "notes": _notes(current),
             "legend": colours.legend,
             "guide": lesson.guide(project, current, desk) if guided else "",
             "status": _status(status, desk.trouble, len(moved), current),
@@ -143,6 +146,14 @@ def _status(words: str, trouble: bool, n_moved: int, snapshot: Snapshot) -> Html
     if trouble:
         return tag("span.trouble", words)
     return join(tag("span.moved-key") if n_moved else None, words or f"{len(snapshot.ids):,} rows")
+
+
+def _notes(snapshot: Snapshot) -> Html:
+    notes = list(snapshot.notes)
+    if snapshot.unmatched:
+        unused = counted(len(snapshot.unmatched), "pair")
+        notes.append(f"Kept but not used, as a row is missing from the data: {unused}.")
+    return join(tag("p.notice", note) for note in notes)
 
 
 def _progress(layout: Layout) -> Html:

@@ -1,0 +1,143 @@
+"""The map's side of the conversation with the browser, without a browser."""
+
+import itertools
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial import Delaunay
+
+from pairloom.data import Dataset, Role, Schema
+from pairloom.project import Project, StorageError
+from pairloom.ui.map.desk import Desk
+from pairloom.ui.map.focus import inside
+from pairloom.ui.map.reply import respond
+from pairloom.ui.palette import N_COLOURS, appearance, cluster_colour
+from samples import blobs_table
+
+OWN_MAP = {"id": Role.ID, "x": Role.NUMBER, "y": Role.NUMBER, "u": Role.MAP_X, "v": Role.MAP_Y}
+UIDS = itertools.count()
+
+
+class Browser:
+    def __init__(self, table, n_clusters=4):
+        dataset = Dataset("t", table.assign(u=table["x"], v=table["y"]))
+        self.project, self.desk = Project.in_memory(dataset, Schema(OWN_MAP), n_clusters), Desk()
+        self.send()
+
+    def event(self, **fields):
+        return {"uid": str(next(UIDS)), "data": self.project.source.key, **fields}
+
+    def send(self, *events, have=None, **view):
+        view = {"data": self.project.source.key, **view}
+        mail = {"project": "", "events": list(events), "view": view, "have": have or {}}
+        reply = respond(self.project, "Ann", self.desk, mail)
+        start = 4 + int.from_bytes(reply[:4], "little")
+        self.header, self.arrays = json.loads(reply[4:start]), {}
+        for name, dtype, length in self.header["arrays"]:
+            self.arrays[name] = np.frombuffer(reply[start : start + length], dtype)
+            start += length
+        return self.header["html"]
+
+
+@pytest.fixture
+def browser():
+    return Browser(blobs_table())
+
+
+def test_resent_events_are_saved_once_even_after_a_restart(browser):
+    link = browser.event(type="link", a=0, b=50, same=True)
+    events = [link, browser.event(type="link", a=1, b=2, same=True), browser.event(type="undo")]
+    for _ in range(2):
+        browser.send(*events)
+        assert browser.header["acknowledged"] == [event["uid"] for event in events]
+        assert (browser.project.revision, browser.header["pairs"]) == (3, 1)
+        browser.desk = Desk()
+
+
+def test_the_rows_that_moved_are_counted_and_marked(browser):
+    before = browser.arrays["paint"]
+    html = browser.send(browser.event(type="link", a=0, b=50, same=True))
+    moved = np.flatnonzero(browser.arrays["paint"] != before)
+    assert browser.arrays["moved"].tolist() == moved.tolist() != []
+    assert f"Must-link added. {len(moved)} row" in html["status"]
+
+
+def test_only_what_the_browser_lacks_is_sent(browser):
+    browser.send(browser.event(type="link", a=0, b=1, same=True), have=browser.header["versions"])
+    assert list(browser.arrays) == ["edges"]
+
+
+def test_a_refused_event_is_acknowledged_and_the_next_still_counts(browser):
+    events = [
+        browser.event(type="count", value="many"),
+        browser.event(type="link", a=0, b=1, same=True, data="older data"),
+        browser.event(type="link", a=0, b=160, same=True),
+        browser.event(type="link", a=0, b=2, same=True),
+    ]
+    assert "no longer in the data" in browser.send(*events)["status"]
+    assert (len(browser.header["acknowledged"]), browser.header["pairs"]) == (4, 1)
+
+
+def test_a_click_that_cannot_be_saved_is_not_acknowledged(browser, monkeypatch):
+    def full(*_):
+        raise StorageError("The disk is full.")
+
+    link = browser.event(type="link", a=0, b=1, same=True)
+    with monkeypatch.context() as patch:
+        patch.setattr(browser.project, "commit", full)
+        assert "disk is full" in browser.send(link)["status"]
+        assert browser.header["acknowledged"] == []
+    assert "Must-link added" in browser.send(link)["status"]
+
+
+def test_answering_everything_on_four_rows_leaves_nothing_to_ask():
+    browser = Browser(blobs_table(n_blobs=2, size=2), n_clusters=2)
+    for _ in range(12):
+        if question := browser.header["question"]:
+            a, b = question
+            browser.send(browser.event(type="answer", a=a, b=b, same=a // 2 == b // 2))
+    assert "Nothing left to ask" in browser.header["html"]["panel"]
+
+
+def test_a_changed_number_of_clusters_is_explained():
+    browser = Browser(blobs_table(), n_clusters=2)
+    triangle = [(0, 50), (50, 90), (0, 90)]
+    html = browser.send(*(browser.event(type="link", a=a, b=b, same=False) for a, b in triangle))
+    [note] = browser.project.snapshot().notes
+    assert len(set(browser.arrays["paint"])) == 3
+    assert note in html["notes"]
+
+
+def test_before_the_pairs_shows_the_first_clusters(browser):
+    start = browser.arrays["paint"]
+    browser.send(browser.event(type="link", a=0, b=50, same=True), before=True)
+    assert (pd.crosstab(start, browser.arrays["paint"]) > 0).sum().eq(1).all()
+    assert len(browser.arrays["edges"]) == 0
+
+
+def test_colouring_by_a_column_follows_its_values(browser):
+    browser.send(colourBy="column:kind")
+    assert browser.arrays["paint"].tolist() == np.repeat([1, 2, 3, 4], 40).tolist()
+    browser.send(colourBy="column:x")
+    by_value = np.argsort(blobs_table()["x"].astype(float))
+    assert (np.diff(browser.arrays["paint"][by_value].astype(int)) >= 0).all()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_lasso_holds_the_points_of_its_triangulation(seed):
+    rng = np.random.default_rng(seed)
+    angles = np.sort(rng.uniform(0, 2 * np.pi, 9))
+    outline, points = np.column_stack([np.cos(angles), np.sin(angles)]), rng.normal(size=(500, 2))
+    wanted = np.flatnonzero(Delaunay(outline).find_simplex(points) >= 0).tolist()
+    for drawn in (outline, outline[::-1], np.tile(outline, (2, 1))):
+        assert inside(points, drawn).tolist() == wanted
+
+
+def test_colours_are_distinct_and_the_first_dozen_stay_apart_for_colour_blind_eyes():
+    colours = [cluster_colour(cluster) for cluster in range(N_COLOURS)]
+    assert len(set(colours)) == N_COLOURS
+    lab = appearance(np.array([list(bytes.fromhex(colour[1:])) for colour in colours[:12]]))
+    gaps = np.linalg.norm(lab[:, :, None] - lab[:, None], axis=-1) + np.eye(12)
+    assert gaps.min() > 0.06  # three times the smallest difference that can be seen
