@@ -76,7 +76,12 @@ class Exam:
     """For each training size, (repeats, size) positions among the labelled rows."""
 
     @classmethod
-    def of(cls, y: ArrayLike, random_state: int | np.random.RandomState | None = 0) -> Self:
+    def of(
+        cls,
+        y: ArrayLike,
+        random_state: int | np.random.RandomState | None = 0,
+        repeats: int = MAX_REPEATS,
+    ) -> Self:
         labels = y if isinstance(y, np.ndarray) else np.asarray(y, dtype=object)
         if labels.ndim != 1 and labels.shape[1:] != (1,):
             raise InputError(f"Expected one label for each row; got shape {labels.shape}.")
@@ -84,7 +89,8 @@ class Exam:
         classes = codes[codes >= 0]
         _check_classes(np.bincount(classes))
         rng = np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))
-        draws = [_draw(rng, len(classes), size) for size in SIZES if size <= len(classes) - 2]
+        sizes = [size for size in SIZES if size <= len(classes) - 2]
+        draws = [_draw(rng, len(classes), size)[:repeats] for size in sizes]
         return cls(codes >= 0, classes, list(names), draws)
 
     @property
@@ -100,7 +106,7 @@ class Exam:
         results = []
         for draws in self.draws:
             aucs = classifier.aucs(draws[:MIN_REPEATS])
-            while len(aucs) < MAX_REPEATS and (excess := _excess_variance(aucs)) > 1:
+            while len(aucs) < len(draws) and (excess := _excess_variance(aucs)) > 1:
                 wanted = max(int(len(aucs) * excess), len(aucs) + MIN_REPEATS)
                 aucs = np.vstack([aucs, classifier.aucs(draws[len(aucs) : wanted])])
             results.append(aucs)

@@ -1,5 +1,6 @@
 """Algorithm 1 of Liu, Xie, Ge and Xiong, as a scikit-learn transformer."""
 
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -11,7 +12,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pairloom.constraints import PairSet
-from pairloom.encode.guidance import Guide
+from pairloom.encode.guidance import Guide, damping
 from pairloom.encode.preparation import EIGENVALUE_POWERS, Preparation
 from pairloom.encode.rows import Rows, lay_out
 from pairloom.encode.runs import KMeans, assign, each_run
@@ -95,11 +96,9 @@ class StochasticKMeansEncoder(TransformerMixin, BaseEstimator):
         X = self._checked(X, reset=False)
         n_runs, n_clusters, _ = self.centres_.shape
         runs = np.empty((n_runs, X.shape[0]), np.min_scalar_type(n_clusters))
-        stored = X.nnz // X.shape[0] + n_runs if sp.issparse(X) else X.shape[1]
-        for block in row_blocks(X.shape[0], stored):
-            rows = self._lay_out(self.preparation_.apply(X[block]))
-            found = each_run(lambda t, r=rows: assign(r, self.centres_[t])[0], n_runs, self.n_jobs)
-            runs[:, block] = list(found)
+        stored = X.nnz // X.shape[0] if sp.issparse(X) else X.shape[1]
+        for block in row_blocks(X.shape[0], stored + n_runs):
+            runs[:, block] = self._nearest_centres(X[block])
         return one_hot(runs, n_clusters)
 
     def fit_runs(
@@ -110,6 +109,7 @@ class StochasticKMeansEncoder(TransformerMixin, BaseEstimator):
         progress: Progress | None = None,
     ) -> np.ndarray:
         """Fit, and return each row's cluster in each run, (T, n). Every pair holds in every run."""
+        self.__dict__.pop("centres_", None)  # a refit that fails must not leave a mixture of two
         self._check_parameters()
         X = self._checked(X, reset=True)
         _refuse_past_limit(self.n_runs * X.shape[0], "runs times rows", "Use fewer runs.")
@@ -122,7 +122,7 @@ class StochasticKMeansEncoder(TransformerMixin, BaseEstimator):
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         report = progress or (lambda share, words: None)
         report(0.0, "Preparing the features")
-        kmeans, width = self._prepare(X, seed)
+        kmeans, width = self._prepare(X, pairs, seed)
         starts = [kmeans.draw_start(np.random.default_rng([seed, t])) for t in range(self.n_runs)]
         guide = Guide(kmeans, pairs) if len(pairs) else None
 
@@ -172,20 +172,13 @@ class StochasticKMeansEncoder(TransformerMixin, BaseEstimator):
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
 
-    def _prepare(self, X: Matrix, seed: int) -> tuple[KMeans, int]:
+    def _prepare(self, X: Matrix, pairs: PairSet, seed: int) -> tuple[KMeans, int]:
         """Fit the steps before K-means; return what the runs share, and its number of columns."""
-        vars(self).pop("centres_", None)  # a refit that fails must not leave a mixture of two fits
-        self.preparation_ = Preparation.fit(
-            X,
-            tfidf=self.tfidf,
-            normalise_rows=self.normalise_rows,
-            standardise=self.standardise,
-            n_components=self.n_components,
-            pca=self.pca,
-            component_scaling=self.component_scaling,
-            seed=seed,
-        )
+        self.preparation_ = Preparation.fit(X, self.get_params(), seed)
         prepared = self.preparation_.apply(X)
+        if len(pairs) and isinstance(prepared, np.ndarray):
+            self.preparation_ = replace(self.preparation_, damping=damping(prepared, pairs))
+            prepared = self.preparation_.damp(prepared)
         width = prepared.shape[1]
         self.spherical_, self.origin_ = self.metric == "cosine", np.zeros(width)
         if not self.spherical_:  # distances near the origin lose least to rounding
@@ -195,6 +188,10 @@ class StochasticKMeansEncoder(TransformerMixin, BaseEstimator):
         return KMeans(
             rows, int(self.n_clusters), self.spherical_, int(self.max_iter), tolerance
         ), width
+
+    def _nearest_centres(self, X: Matrix) -> list[np.ndarray]:
+        rows, centres = self._lay_out(self.preparation_.apply(X)), self.centres_
+        return list(each_run(lambda t: assign(rows, centres[t])[0], len(centres), self.n_jobs))
 
     def _lay_out(self, prepared: Matrix) -> Rows:
         origin = self.origin_ + self.preparation_.centring(prepared)

@@ -9,7 +9,7 @@ from pairloom.encode.runs import KMeans
 from pairloom.errors import InputError
 
 ROUNDS = 3
-PULL = 1.0
+PULL = 0.5
 """The answered rows together weigh this much against all rows, once there are enough of them."""
 ENOUGH_ROWS = 10  # a cluster
 
@@ -18,6 +18,23 @@ def clusters_needed(pairs: PairSet, n_clusters: int) -> int:
     """Return `n_clusters`, or more if the cannot-links do not fit in so few."""
     labels = assign_groups(np.zeros((pairs.n_groups, n_clusters)), pairs.apart)
     return max(n_clusters, int(labels.max(initial=0)) + 1)
+
+
+def damping(prepared: np.ndarray, pairs: PairSet) -> tuple[np.ndarray, np.ndarray] | None:
+    """Return the directions along which must-linked rows differ, and how much of each to remove.
+
+    This whitens the scatter within groups. A ridge as large as one must-link's squared length
+    keeps a few pairs from changing much.
+    """
+    answered = prepared[pairs.rows].astype(np.float64)
+    means = _members(pairs) @ answered / np.bincount(pairs.group)[:, None]
+    deviations = answered - means[pairs.group]
+    deviations = deviations[deviations.any(axis=1)]
+    if not len(deviations):
+        return None
+    _, spreads, directions = np.linalg.svd(deviations, full_matrices=False)
+    ridge = np.square(spreads).sum() / (len(pairs.rows) - pairs.n_groups)
+    return directions.astype(np.float32), 1 - (1 + spreads**2 / ridge) ** -0.5
 
 
 class Guide:
@@ -32,7 +49,7 @@ class Guide:
                 f"The cannot-links need {self.fallback.max() + 1} clusters,"
                 f" but only {n_clusters} were asked for."
             )
-        members = sp.csr_array((np.ones(answered), (pairs.group, np.arange(answered))))
+        members = _members(pairs)
         self.sums = members @ rows.stored()[pairs.rows]
         self.pulls = members @ rows.pull[pairs.rows]
         self.sizes = np.bincount(pairs.group)
@@ -58,3 +75,8 @@ class Guide:
         cost = np.outer(self.sizes, np.square(centres).sum(axis=1)) - 2 * products
         placed = assign_groups(cost, self.pairs.apart)
         return placed if placed.max() < len(centres) else self.fallback
+
+
+def _members(pairs: PairSet) -> sp.csr_array:
+    """Return the (groups, answered rows) membership matrix."""
+    return sp.csr_array((np.ones(len(pairs.rows)), (pairs.group, np.arange(len(pairs.rows)))))

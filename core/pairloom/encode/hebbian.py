@@ -9,6 +9,7 @@ from numba import njit
 
 from pairloom.numeric.blocks import Matrix, as_matrix, row_blocks
 from pairloom.numeric.copies import first_copies
+from pairloom.numeric.scaling import safe_unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +32,8 @@ class Hebbian:
         )
         rows, item_classes = np.divmod(keys, n_classes)
         items = X[rows].astype(np.result_type(X.dtype, np.float32), copy=False)
-        if exponent := np.frexp(max(float(items.max()), -float(items.min())))[1] // 16 * 16:
-            items = items * 2.0 ** -int(exponent)  # exact, and keeps products within range
+        if (unit := safe_unit(items)) != 1:
+            items = items / unit
         return cls(items, item_of, item_classes, counts, np.searchsorted(rows, rows))
 
     def aucs(self, draws: np.ndarray) -> np.ndarray:

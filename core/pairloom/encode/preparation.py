@@ -1,7 +1,8 @@
 """The paper's steps before K-means: TF-IDF, row and column scaling, principal components."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import scipy.sparse as sp
@@ -12,7 +13,6 @@ from pairloom.numeric.blocks import Matrix, as_matrix
 from pairloom.numeric.reduce import Projection, principal_components
 
 EIGENVALUE_POWERS = {"plain": 0.0, "standardised": -0.5, "weighted": 1.0}
-SAFE_EXPONENT = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,44 +20,35 @@ class Preparation:
     """The fitted steps, in the order they are applied. One that is None is skipped."""
 
     unit: float = 1.0
-    """A power of two that keeps squares within the range of float32; 1 for ordinary data."""
     idf: np.ndarray | None = None
     normalise_rows: bool = False
     moments: tuple[np.ndarray, np.ndarray] | None = None
     projection: Projection | None = None
+    damping: tuple[np.ndarray, np.ndarray] | None = None
+    """Directions that must-links have shown not to matter, and the share of each to remove."""
 
     @classmethod
-    def fit(
-        cls,
-        X: Matrix,
-        *,
-        tfidf: bool = False,
-        normalise_rows: bool = False,
-        standardise: bool = False,
-        n_components: int | None = None,
-        pca: str = "covariance",
-        component_scaling: str = "plain",
-        seed: int = 0,
-    ) -> Self:
+    def fit(cls, X: Matrix, parameters: Mapping[str, Any], seed: int) -> Self:
+        """Fit the steps that these parameters of the encoder ask for."""
+        tfidf, standardise = parameters.get("tfidf"), parameters.get("standardise")
+        n_components = parameters.get("n_components")
         X = as_matrix(X)
-        lowest, highest = float(X.min()), float(X.max())
-        if tfidf and lowest < 0:
+        if tfidf and X.min() < 0:
             raise InputError(
                 "Negative values in data: TF-IDF is for counts. Choose a recipe without it."
             )
-        exponent = int(np.frexp(max(highest, -lowest))[1])
-        unit = 1.0 if abs(exponent) < SAFE_EXPONENT else 2.0**exponent
         idf = scaling.inverse_document_frequency(X) if tfidf else None
-        steps = cls(unit, idf, normalise_rows)
+        steps = cls(scaling.safe_unit(X), idf, bool(parameters.get("normalise_rows")))
         if n_components is None:
             moments = scaling.column_moments(steps.apply(X)) if standardise else None
             return replace(steps, moments=moments)
 
-        correlation = standardise or pca == "correlation"
+        correlation = bool(standardise) or parameters.get("pca") == "correlation"
         projection = principal_components(
             steps.apply(X), n_components, seed, correlation=correlation
         )
-        power, variances = EIGENVALUE_POWERS[component_scaling], projection.eigenvalues
+        power = EIGENVALUE_POWERS[parameters.get("component_scaling", "plain")]
+        variances = projection.eigenvalues
         if power > 0:  # only their ratios matter, and whole eigenvalues could overflow
             variances = variances / (variances[0] or 1)
         weights = np.power(variances, power, out=np.zeros(len(variances)), where=variances > 0)
@@ -76,7 +67,14 @@ class Preparation:
             X = scaling.normalise_rows(X)
         if self.moments is not None:
             X = scaling.standardise(X, *self.moments)
-        return X if self.projection is None else self.projection.transform(X)
+        return self.damp(X if self.projection is None else self.projection.transform(X))
+
+    def damp(self, X: Matrix) -> Matrix:
+        """Apply the last step alone."""
+        if self.damping is None:
+            return X
+        directions, shares = self.damping
+        return X - (X @ directions.T * shares.astype(np.float32)) @ directions
 
     def centring(self, prepared: Matrix) -> np.ndarray:
         """Return what has yet to be subtracted from each of the rows that `apply` gave."""

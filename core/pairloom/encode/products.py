@@ -19,7 +19,7 @@ kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", 
 def dense_products(X: np.ndarray, todo: np.ndarray, C: np.ndarray, out: np.ndarray) -> None:
     """Set `out[k, t]` to `C[k] @ X[todo[t]]`. `out` needs room for a whole last group."""
     for t in range(0, len(todo), GROUP):
-        _group_products(X, todo, t, C, out)
+        _group_products(X, todo, t, C, out)  # type: ignore[call-arg]
 
 
 @kernel

@@ -6,6 +6,12 @@ import scipy.sparse as sp
 from pairloom.numeric.blocks import Matrix, as_matrix, row_blocks
 
 
+def safe_unit(X: Matrix) -> float:
+    """Return a power of two to divide by, so that squares fit float32; 1 for ordinary data."""
+    exponent = int(np.frexp(max(float(X.max()), -float(X.min())))[1])
+    return 1.0 if abs(exponent) < 24 else 2.0 ** (exponent - 1)
+
+
 def column_moments(X: Matrix) -> tuple[np.ndarray, np.ndarray]:
     """Return each column's mean and its deviation, which is 1 for a constant column."""
     X = as_matrix(X)
