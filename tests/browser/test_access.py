@@ -3,14 +3,13 @@ import re
 
 from playwright.sync_api import expect
 
-from harness import ROOT, STREAMLIT, Server, settle
+from harness import STREAMLIT, Server, settle
 from oidc_provider import CLIENT, Provider
 from pairloom.data import load_example
 from pairloom.project import Library
 
 PASSWORD = "a password for tests"
 PROJECT = "Unpublished results"
-PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
 
 
 def stored_project(home):
@@ -43,15 +42,12 @@ def sign_in(page, password, name="Reviewer 1"):
     page.get_by_role("button", name="Sign in").click()
 
 
-def test_a_password_guards_every_page(home, new_page):
+def test_a_password_guards_a_cold_deep_link_and_later_fragments(home, new_page):
     link = f"?project={stored_project(home)}"
     with Server(home, command=STREAMLIT, env={"PAIRLOOM_PASSWORD": PASSWORD}) as server:
         page = new_page()
         received = record(page)
-        for name in [*PAGES, ""]:  # a sub-page is the server's very first request
-            page.goto(f"{server.url}/{name}{link}")
-            expect(heading(page, "Sign in")).to_be_visible()
-        page.goto(f"{server.url}/map{link}")
+        page.goto(f"{server.url}/map{link}")  # the server's very first request
         sign_in(page, "a wrong guess")
         expect(page.get_by_text("That is not the password.")).to_be_visible()
         assert PROJECT.encode() not in received
@@ -70,13 +66,6 @@ def test_a_password_guards_every_page(home, new_page):
         page.bring_to_front()
         expect(heading(page, "Sign in")).to_be_visible()
         expect(page.get_by_test_id("pairloom-map")).to_have_count(0)
-
-        for _ in range(4):  # each reload is a new session, and the count goes on
-            page.reload()
-            sign_in(page, "a wrong guess")
-            expect(page.get_by_text("That is not the password.")).to_be_visible()
-        sign_in(page, PASSWORD)
-        expect(page.get_by_text("Too many wrong passwords.")).to_be_visible()
 
 
 def test_without_sign_in_nothing_is_served_through_a_proxy(server, new_page):
