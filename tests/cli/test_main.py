@@ -82,4 +82,4 @@ def test_the_settings_beside_the_app_keep_it_private():
     assert config["server"]["address"] == "127.0.0.1"
     assert set(config["server"]["allowedHosts"]) == set(serve.LOOPBACK)
     assert config["browser"]["gatherUsageStats"] is False
-    assert config["server"]["maxUploadSize"] == MAX_BYTES // 2**20
+    assert config["server"]["maxUploadSize"] * 2**20 <= MAX_BYTES

@@ -4,11 +4,9 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 from importlib.metadata import version
-from importlib.util import find_spec
 
-from pairloom.cli import serve
+from pairloom.cli import cluster, encode, export, serve
 from pairloom.errors import InputError
 
 
@@ -43,10 +41,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"pairloom {version('pairloom')}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
-    serve.register(subparsers)
-    for name in ("cluster", "encode", "export"):
-        if find_spec(f"pairloom.cli.{name}"):
-            import_module(f"pairloom.cli.{name}").register(subparsers)
+    for module in (serve, cluster, encode, export):
+        module.register(subparsers)
     parser.set_defaults(run=serve.start)
     return parser
 

@@ -5,12 +5,12 @@ import gc
 import os
 import re
 import socket
-import sys
 import threading
 import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from pairloom.cli.output import say
 from pairloom.cli.source import add_source_options, cluster_count, load_source
 
 FLAGS_HELP = "Streamlit's flags pass through to the app, for example --server.port 9000."
@@ -67,6 +67,8 @@ def open_project(args: argparse.Namespace) -> None:
         project = library.adopt(args.file)
     else:
         project = library.create(*load_source(args), args.clusters)
+    for note in project.dataset.notes:
+        say(note)
     os.environ["PAIRLOOM_START_PROJECT"] = project_id = project.id
     library.close()
     del project  # the app opens its own, and this frame lasts as long as the server
@@ -123,4 +125,4 @@ def _announce(page: str) -> None:
         time.sleep(0.05)
     address = get_option("server.address")
     url = get_url(socket.gethostname() if address in ("0.0.0.0", "::") else address)
-    print(f"\n  Pairloom is at {url}{page}\n  Press Ctrl-C to stop.\n", file=sys.stderr)
+    say(f"Pairloom is at {url}{page} (Ctrl-C stops it)")
