@@ -97,8 +97,6 @@ def _top_bar(title: str, project: Project | None, visitor: Visitor) -> None:
         with st.container(key="brand", width="content"):
             st.page_link(HOME, label="Pairloom", query_params=query, help="Examples and projects")
         for page in PAGES if project else ():
-            if not (HERE.parents[2] / _script(page)).exists():  # TEMPORARY
-                continue
             with st.container(key="here" if page == title else None, width="content"):
                 st.page_link(_script(page), label=page, query_params=query)
         st.html(f'<div class="project-name">{escape(project.name) if project else ""}</div>')
