@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import time
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -90,6 +91,16 @@ def test_jobs_past_the_limit_wait_their_turn(linger):
     until(lambda: waiting.message.startswith("Waiting"))
     running[0].cancel()
     assert ended(waiting).result == 1
+
+
+def test_a_waiting_job_that_nobody_holds_lets_go_of_its_data(linger):
+    for _ in range(jobs.WORKERS):
+        linger()
+    data = np.zeros(10)
+    jobs.submit(chores.echo, data)
+    held = weakref.ref(data)
+    del data
+    until(lambda: held() is None)
 
 
 def test_a_killed_worker_is_replaced_once(tmp_path):

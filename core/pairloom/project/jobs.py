@@ -6,10 +6,10 @@ import pickle
 import subprocess
 import sys
 import threading
+import weakref
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache as once
-from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -108,18 +108,30 @@ class _Pool:
         self, call: tuple, after: Job | None = None, keep: Callable[[Any], None] | None = None
     ) -> Job:
         job = Job()
-        threading.Thread(target=self._run, args=(job, call, after, keep), daemon=True).start()
+        work = (weakref.ref(job), call, after, keep)
+        threading.Thread(target=self._run, args=work, daemon=True).start()
         return job
 
     def _run(
-        self, job: Job, call: tuple, after: Job | None, keep: Callable[[Any], None] | None
+        self,
+        wanted: Callable[[], Job | None],
+        call: tuple,
+        after: Job | None,
+        keep: Callable[[Any], None] | None,
     ) -> None:
         while after and not after.wait(0.2):
-            job._report(0, after.message)
-        while not self._slots.acquire(timeout=0.2):
-            job._report(0, "Waiting for other work to finish")
-            if job.state != "running":
+            if not _still_waiting(wanted(), after.message):
                 return
+        while not self._slots.acquire(timeout=0.2):
+            if not _still_waiting(wanted(), "Waiting for other work to finish"):
+                return
+        try:
+            if job := wanted():
+                self._finish(job, call, keep)
+        finally:
+            self._slots.release()
+
+    def _finish(self, job: Job, call: tuple, keep: Callable[[Any], None] | None) -> None:
         try:
             state, value = self._try(job, call) or self._try(job, call) or ("failed", KILLED)
             if state != "done":
@@ -131,8 +143,6 @@ class _Pool:
         except Exception as error:
             log.exception("A job could not be run")
             job._end("failed", f"The work could not be started ({error}).")
-        finally:
-            self._slots.release()
 
     def _try(self, job: Job, call: tuple) -> tuple[State, Any] | None:
         """The outcome of the call, or None if the worker died."""
@@ -162,8 +172,15 @@ class _Pool:
         return _Worker()
 
 
+def _still_waiting(job: Job | None, message: str) -> bool:
+    """A queued job that nobody holds any more, as when its project was closed, is dropped."""
+    if job:
+        job._report(0, message)
+    return job is not None and job.state == "running"
+
+
 _maps, _other_work = _Pool(), _Pool()
-_layouts: dict[tuple[Path, str], Job] = {}
+_layouts: weakref.WeakValueDictionary[tuple[Path, str], Job] = weakref.WeakValueDictionary()
 _layouts_lock = threading.RLock()
 
 
@@ -187,22 +204,17 @@ def start_layout(
     embedding: np.ndarray, neighbours: Neighbours, seed: int, cache: ArrayCache | None, key: str
 ) -> Job:
     """The job whose result is the UMAP map: done already if cached, shared if under way."""
+    call: tuple = (umap_layout, (embedding, neighbours, seed), {})
     if cache is None:
-        return _maps.start((umap_layout, (embedding, neighbours, seed), {}), warm_up())
+        return _maps.start(call, warm_up())
     with _layouts_lock:
-        for ended in [name for name, job in _layouts.items() if job.state != "running"]:
-            del _layouts[ended]
-        if job := _layouts.get((cache.folder, key)):
+        job = _layouts.get((cache.folder, key))
+        if job and job.state == "running":
             return job
         if stored := cache.load(key):
             job = Job()
             job._end("done", "Done", stored["xy"])
             return job
-        call = (umap_layout, (embedding, neighbours, seed), dict[str, Any]())
-        job = _maps.start(call, warm_up(), partial(_store, cache, key))
+        job = _maps.start(call, warm_up(), lambda xy: cache.save(key, {"xy": xy}))
         _layouts[cache.folder, key] = job
         return job
-
-
-def _store(cache: ArrayCache, key: str, xy: np.ndarray) -> None:
-    cache.save(key, {"xy": xy})
