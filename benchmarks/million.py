@@ -51,8 +51,8 @@ def steps(home: Path, n: int) -> Iterator[tuple[str, str]]:
             yield "Second click to recoloured frame", measuring.spread(clicks)
         yield "Peak memory", measuring.megabytes(memory.peak)
 
-    project, out = next((home / "projects").glob("*.pairloom")), home / "rows.csv"
-    command = [*PAIRLOOM, "export", str(project), "--format", "rows", "--out", str(out)]
+    out = home / "rows.csv"
+    command = [*PAIRLOOM, "export", listing.id, "--format", "rows", "--out", str(out)]
     yield "Export", measuring.spread([measuring.seconds(lambda: run(command, home))])
     clusters = pd.read_csv(out, usecols=["cluster"])["cluster"]
     yield "Rows exported with a cluster", f"{clusters.count():,} of {n:,}"

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import make_blobs
 
 from pairloom.graph import neighbours, neighbours_index
-from pairloom.graph.neighbours import first_copies, nearest_neighbours, query_neighbours
+from pairloom.graph.neighbours import nearest_neighbours, query_neighbours
 
 
 @pytest.fixture(params=["uncompiled", "exact", "indexed"])
@@ -89,12 +89,6 @@ def test_the_index_is_accurate_and_the_same_on_any_number_of_threads(monkeypatch
     np.testing.assert_array_equal(*results)
     truth = cdist(X[:200], X).argsort()[:, 1:16]
     assert (results[0][:200, :, None] == truth[:, None]).any(axis=2).mean() >= 0.97
-
-
-def test_first_copies_agrees_with_comparing_the_rows():
-    X = np.random.default_rng(0).choice([-1.0, -0.0, 0.0, 1.0, 2.0], (5000, 6))
-    _, first, inverse = np.unique(X + 0, axis=0, return_index=True, return_inverse=True)
-    np.testing.assert_array_equal(first_copies(X), first[inverse])
 
 
 def test_small_data_does_not_load_the_compiler():

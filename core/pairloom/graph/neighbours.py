@@ -5,6 +5,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from pairloom.numeric.blocks import row_blocks
+from pairloom.numeric.copies import first_copies
 
 Neighbours = tuple[np.ndarray, np.ndarray]
 """Rows (int32) and distances (float32), both (n, k), nearest first; the lower row wins a tie."""
@@ -41,19 +42,6 @@ def query_neighbours(
     rows = keys.astype(np.int32)
     keys >>= 32
     return rows, np.sqrt(keys.astype(np.int32).view(np.float32)) / np.float32(scale)
-
-
-def first_copies(X: np.ndarray) -> np.ndarray:
-    """For each row, the first row identical to it. Rows are compared by a 64-bit hash."""
-    weights = np.random.default_rng(0).integers(2**64, size=X.shape[1], dtype=np.uint64) | 1
-    hashes = np.empty(len(X), np.uint64)
-    for rows in row_blocks(len(X), X.shape[1], cells=2**17):
-        block = X[rows].astype(np.float32) + np.float32(0)  # -0.0 becomes 0.0
-        mixed = block.view(np.uint32) * weights
-        mixed ^= mixed >> 29
-        hashes[rows] = mixed @ weights
-    _, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
-    return first[inverse]
 
 
 def cell_means(points: np.ndarray, cells: np.ndarray) -> np.ndarray:

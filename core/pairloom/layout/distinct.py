@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pairloom.graph.neighbours import Neighbours, first_copies, nearest_neighbours
+from pairloom.graph.neighbours import Neighbours, nearest_neighbours
+from pairloom.numeric.copies import first_copies
 
 N_NEIGHBOURS = 14
 """UMAP's usual 15, less the row itself."""

@@ -35,7 +35,7 @@ def umap_layout(
 def compile_umap(progress: Progress) -> None:
     """Load UMAP and run each of its code paths, which numba compiles once and keeps on disk."""
     progress(0.0, "Preparing to refine the map (a minute or two, the first time)")
-    for n in (50, 5000):
+    for n in (50, 6000):
         points = np.random.default_rng(0).random((n, 3), np.float32)
         distinct = Distinct.of(points, nearest_neighbours(points, N_NEIGHBOURS))
         _optimise(distinct, points[:, :2].copy(), 0, lambda share, message: None, n_epochs=22)
