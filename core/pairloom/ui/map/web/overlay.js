@@ -76,21 +76,27 @@ function drawEdges(context, stage) {
   context.globalAlpha = 1;
 }
 
+/** Names sit just above a central row of their cluster. One that would cover another is left out. */
 function drawNames(context, stage) {
+  const { theme, arrays } = stage;
   const taken = [];
-  context.font = `600 13px ${stage.theme.font}`;
+  context.font = `600 12.5px ${theme.font}`;
   context.setLineDash([]);
-  context.lineWidth = 4;
-  context.strokeStyle = stage.theme.background;
-  context.fillStyle = stage.theme.ink;
+  context.lineWidth = 1.5;
   for (const { row, text } of stage.header.captions) {
-    const [x, y] = stage.locate(row);
-    const half = context.measureText(text).width / 2 + 3;
-    const crowded = taken.some((box) => Math.abs(box.x - x) < box.half + half && Math.abs(box.y - y) < 16);
-    if (crowded || stage.hidden.has(stage.arrays.paint[row])) continue;
+    const [x, below] = stage.locate(row);
+    const y = below - 17;
+    const half = Math.max(context.measureText(text).width / 2 + 6, 9);
+    const crowded = taken.some((box) => Math.abs(box.x - x) < box.half + half && Math.abs(box.y - y) < 20);
+    if (crowded || stage.hidden.has(arrays.paint[row])) continue;
     taken.push({ x, y, half });
-    context.strokeText(text, x, y);
-    context.fillText(text, x, y);
+    context.beginPath();
+    context.roundRect(x - half, y - 9, 2 * half, 18, 9);
+    Object.assign(context, { globalAlpha: 0.85, fillStyle: theme.background });
+    context.fill();
+    Object.assign(context, { globalAlpha: 1, fillStyle: theme.ink, strokeStyle: stage.keys[arrays.paint[row]].colour });
+    context.stroke();
+    context.fillText(text, x, y + 0.5);
   }
 }
 
