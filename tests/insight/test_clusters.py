@@ -3,7 +3,7 @@ import pandas as pd
 
 from pairloom.data import Dataset, Role, Schema
 from pairloom.insight.clusters import describe_clusters
-from pairloom.project import Project, gestures
+from pairloom.project import Project, Setting, gestures
 
 
 def profile_of(project, row):
@@ -47,3 +47,10 @@ def test_clusters_of_one_row_have_profiles():
     table = pd.DataFrame({"x": ["1", "5", "9"]})
     project = Project.in_memory(Dataset("tiny", table), Schema({"x": Role.NUMBER}), 3)
     assert sorted(each.typical for each in describe_clusters(project)) == [[0], [1], [2]]
+
+
+def test_a_mixed_cluster_shows_both_of_its_kinds(birds):
+    birds.commit("ann", "count", [Setting("n_clusters", 2)])
+    mixed = describe_clusters(birds)[0]
+    assert mixed.size == 60
+    assert len({row // 30 for row in mixed.typical[:2]}) == 2

@@ -66,3 +66,11 @@ def test_an_edit_from_an_outdated_page_changes_nothing(birds):
             edit(birds, shown)
     birds.commit("ann", "delete", pairs.delete([shown]))
     assert [pair.same for pair in birds.snapshot().pairs] == [False]
+
+
+def test_only_an_unconfirmed_distrusted_pair_is_a_possible_slip(birds):
+    links = [("b61", "b0", False), ("b1", "b62", True), ("b2", "b3", False)]
+    birds.commit("ann", "import", [Link(a, b, True, confirmed) for a, b, confirmed in links])
+    snapshot = birds.snapshot()
+    snapshot.model.trust_ = {(0, 61): 0.1, (1, 62): 0.1, (2, 3): 0.9}
+    assert pairs.pair_table(snapshot)["slip"].tolist() == [True, False, False]

@@ -74,3 +74,13 @@ def test_search_is_literal_and_puts_the_exact_id_first():
     )
     found = {query: find_rows(project, query).tolist() for query in (" 7", "A.C", "(", "école", "")}
     assert found == {" 7": [2, 0, 1, 3], "A.C": [0], "(": [1], "école": [2], "": []}
+
+
+def test_numbers_typed_with_units_are_compared():
+    project = project_of(
+        {
+            "mass": (Role.NUMBER, ["5 g", "6 g", "90 g"]),
+            "length": (Role.NUMBER, ["1 mm", "9 mm", "5 mm"]),
+        }
+    )
+    assert compare_rows(project, 0, 1)[0][:3] == ("length", "1 mm", "9 mm")

@@ -14,7 +14,7 @@ from pairloom.insight.contrast import (
     keywords,
     strongest_traits,
 )
-from pairloom.insight.geometry import Centres, members_by_cluster
+from pairloom.insight.geometry import Centres, exemplars, members_by_cluster
 from pairloom.insight.rows import take_rows
 from pairloom.project import Project, Snapshot
 from pairloom.project.cache import content_key
@@ -22,6 +22,7 @@ from pairloom.project.source import Source
 
 SAMPLE_ROWS, SAMPLE_CELLS = 30_000, 2_000_000
 N_EXAMPLES, N_TRAITS, N_KEYWORDS = 24, 8, 10
+EXEMPLAR_POOL = 200
 MAX_CATEGORIES = 1000
 
 
@@ -34,7 +35,7 @@ class ClusterProfile:
     confidence: float
     """The mean over its rows."""
     typical: list[int]
-    """Sure rows near its centre, the nearest first."""
+    """Rows that between them stand for the cluster, the most central first."""
     borderline: list[int]
     """Its least sure rows, the least sure first."""
     rivals: list[int]
@@ -87,6 +88,7 @@ def _profiles(source: Source, snapshot: Snapshot) -> list[ClusterProfile]:
         doubtful = rows[np.argpartition(confidence[rows], count)[:count]]
         borderline = doubtful[np.argsort(confidence[doubtful], kind="stable")]
         candidates = np.setdiff1d(sample.rows[sample.groups == group], borderline)
+        candidates = candidates[:: -(-len(candidates) // EXEMPLAR_POOL)]
         profiles.append(
             ClusterProfile(
                 cluster=cluster,
@@ -94,7 +96,7 @@ def _profiles(source: Source, snapshot: Snapshot) -> list[ClusterProfile]:
                 size=len(rows),
                 share=len(rows) / len(labels),
                 confidence=float(confidence[rows].mean()),
-                typical=_typical(candidates, confidence, centres).tolist(),
+                typical=candidates[exemplars(centres.embedding[candidates], N_EXAMPLES)].tolist(),
                 borderline=borderline.tolist(),
                 rivals=centres.runner_up(borderline).tolist() if count and len(members) > 1 else [],
                 closest=centres.closest(cluster).tolist(),
@@ -104,13 +106,6 @@ def _profiles(source: Source, snapshot: Snapshot) -> list[ClusterProfile]:
             )
         )
     return sorted(profiles, key=lambda profile: -profile.size)
-
-
-def _typical(rows: np.ndarray, confidence: np.ndarray, centres: Centres) -> np.ndarray:
-    sure = rows[confidence[rows] >= np.median(confidence[rows])]
-    # Identical rows lie at one distance, so only the first of them is shown.
-    _, nearest = np.unique(centres.distance_to_own(sure), return_index=True)
-    return sure[nearest[:N_EXAMPLES]]
 
 
 def _contrasts(

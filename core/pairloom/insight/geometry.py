@@ -1,7 +1,8 @@
-"""Where clusters lie: their members, their centres and each row's next closest cluster."""
+"""Where clusters lie: their members, exemplars and centres, and each row's runner-up."""
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics.pairwise import euclidean_distances
 
 
@@ -20,6 +21,20 @@ def membership_matrix(groups: np.ndarray, n_groups: int) -> sp.csr_matrix:
     return sp.csr_matrix((ones, (groups[rows], rows)), shape=(n_groups, len(groups)))
 
 
+def exemplars(points: np.ndarray, count: int) -> list[int]:
+    """Pick up to `count` distinct points, each the one that best stands for those left over.
+
+    The first is the medoid. A cluster of two kinds thus shows both, in about their proportions.
+    """
+    distances = squareform(pdist(points)).astype(np.float32)
+    chosen = [int(distances.sum(axis=1).argmin())]
+    nearest = distances[chosen[0]]
+    while len(chosen) < count and nearest.any():
+        chosen.append(int(np.maximum(nearest - distances, 0).sum(axis=1).argmax()))
+        nearest = np.minimum(nearest, distances[chosen[-1]])
+    return chosen
+
+
 class Centres:
     """The mean position of each cluster in the engine's embedding."""
 
@@ -29,11 +44,6 @@ class Centres:
         self.clusters = np.flatnonzero(sizes)
         sums = membership_matrix(labels, len(sizes)) @ embedding
         self.positions = sums[self.clusters] / sizes[self.clusters, None]
-
-    def distance_to_own(self, rows: np.ndarray) -> np.ndarray:
-        """Return how far each row is from the centre of its cluster."""
-        own = self.positions[np.searchsorted(self.clusters, self.labels[rows])]
-        return np.linalg.norm(self.embedding[rows] - own, axis=1)
 
     def runner_up(self, rows: np.ndarray) -> np.ndarray:
         """Return, for each row, the closest cluster other than its own. Needs two clusters."""

@@ -115,6 +115,12 @@ class _Reader:
         self.titles = [column for column in shown if _names_rows(column_text(sample, column))][:1]
         self.extras = [column for column in shown if column not in self.titles]
         self.comma = np.isin(self.numbers, dataset.decimal_comma)
+        self.dressed = np.array(
+            [
+                column_text(sample, name).str.contains(r"\d ?[^\d.,eE]").any()
+                for name in self.numbers
+            ]
+        )
         values = pd.DataFrame({column: column_numbers(sample, column) for column in self.numbers})
         self.mean, spread = values.mean().to_numpy(float), values.std().to_numpy(float)
         self.spread = np.where(spread > 0, spread, 1)
@@ -127,10 +133,14 @@ class _Reader:
         """Return the rows' numbers in standard deviations from the mean, and NaN for a gap."""
         if not self.numbers:
             return np.empty((len(rows), 0))
-        cells = pd.Series([self.cell(column, row) for row in rows for column in self.numbers])
-        values = parse_numbers(cells).reshape(len(rows), -1)
+        cells = np.array([[self.cell(name, row) for name in self.numbers] for row in rows], object)
+        flat = pd.Series(cells.ravel())
+        values = parse_numbers(flat).reshape(cells.shape)
         if self.comma.any():
-            values = np.where(self.comma, parse_numbers(cells, True).reshape(values.shape), values)
+            values = np.where(self.comma, parse_numbers(flat, True).reshape(cells.shape), values)
+        # A unit, as in "5 mm", can be read only within its own column.
+        for place in np.flatnonzero((np.isnan(values) & (cells != "")).any(axis=0) & self.dressed):
+            values[:, place] = parse_numbers(pd.Series(cells[:, place]), self.comma[place])
         return (values - self.mean) / self.spread
 
     @cached_property

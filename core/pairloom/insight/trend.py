@@ -54,7 +54,7 @@ class Trend:
             return Advice("settled", "You can stop", "There is nothing left to ask.")
         count, moved = len(self.answers), self.recent("moved")
         if count < WINDOW or moved.empty:
-            reason = f"Give about {max(WINDOW - count, 1)} more on the map, and a trend will show."
+            reason = f"A trend will show after {max(WINDOW - count, 1)} more on the map."
             return Advice("early", "Too few answers to tell", reason)
         each = float(moved.mean())
         effect = f"the last {WINDOW} moved {each:,.1f} rows each, on average"

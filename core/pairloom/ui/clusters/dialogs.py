@@ -26,7 +26,7 @@ def _details(visit: Visit, cluster: int) -> None:
         st.info(GONE)
         return
     content = cluster_content(project, snapshot, profiles[cluster], FULL)
-    st.html(join(cluster_title(snapshot, cluster), content))
+    st.container(key="closer-look").html(join(cluster_title(snapshot, cluster), content))
 
 
 def _merge(visit: Visit, cluster: int) -> None:
@@ -35,7 +35,8 @@ def _merge(visit: Visit, cluster: int) -> None:
     if cluster not in profiles or not profiles[cluster].closest:
         st.info(GONE)
         return
-    other = st.selectbox(
+    choice = st.container(horizontal=True, vertical_alignment="bottom")
+    other = choice.selectbox(
         "Merge with (the most similar come first)",
         profiles[cluster].closest,
         format_func=snapshot.name_of,
@@ -44,7 +45,7 @@ def _merge(visit: Visit, cluster: int) -> None:
     for column, shown in zip(st.columns(2, border=True), (cluster, other), strict=True):
         content = cluster_content(project, snapshot, profiles[shown], BRIEF)
         column.html(join(cluster_title(snapshot, shown), content))
-    if st.button("Merge these two", key=f"merge-{cluster}-with-{other}", type="primary"):
+    if choice.button("Merge these two", key=f"merge-{cluster}-with-{other}", type="primary"):
         news = f"Merged {snapshot.name_of(cluster)} and {snapshot.name_of(other)}."
         save(visit, "merge", lambda: gestures.merge(snapshot, visit.author, cluster, other), news)
         MERGE.close()

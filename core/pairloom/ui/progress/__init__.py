@@ -24,9 +24,7 @@ def progress_page(visit: Visit) -> None:
     heading(visit, snapshot, "Progress", f"{counted(len(trend.answers), 'answer')} so far")
     advice = trend.advice(len(snapshot.ids), questions_left=snapshot.question is not None)
     _advice(visit, advice)
-    with st.container():
-        if len(trend.answers):
-            trend_charts(project, snapshot, trend)
+    trend_charts(project, snapshot, trend)
     audit_summary(visit, is_next_step=advice.stage in ("slowing", "settled"))
 
 

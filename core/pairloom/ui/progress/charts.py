@@ -12,6 +12,7 @@ from pairloom.ui.markup import tag
 ACCENT = "#6366F1"
 HEIGHT = 175
 MIN_ANSWERS_SHOWN = 10
+NO_READING = "–", "nothing to show yet"
 
 
 def trend_charts(project: Project, snapshot: Snapshot, trend: Trend) -> None:
@@ -20,14 +21,14 @@ def trend_charts(project: Project, snapshot: Snapshot, trend: Trend) -> None:
     with columns[0]:
         moved, recent = trend.answers["moved"], trend.recent("moved")
         bars = go.Bar(x=moved.index, y=moved, marker_color=ACCENT, hovertemplate="%{y:,} rows")
-        figure = f"{recent.mean():,.1f}" if len(recent) else "–"
-        _caption("Rows moved per answer", figure, f"on average over the last {len(recent)}")
+        reading = f"{recent.mean():,.1f}", f"on average over the last {len(recent)}"
+        _caption("Rows moved per answer", *(reading if len(recent) else NO_READING))
         _chart(bars, count, "moved", range=[0, max(4, moved.fillna(0).max() * 1.05)])
     with columns[1]:
         recent = trend.recent("predicted")
-        figure = f"{recent.mean():.0%}" if len(recent) else "–"
-        hint = "Questions are the hard cases, so this is far below the clusters' accuracy."
-        _caption("Answers it saw coming", figure, f"of the last {len(recent)}; not accuracy", hint)
+        reading = f"{recent.mean():.0%}", f"of the last {len(recent)}; this is not accuracy"
+        hint = "Questions are the hard cases, so this says little about the other rows."
+        _caption("Answers the clusters foresaw", *(reading if len(recent) else NO_READING), hint)
         line = _line(trend.running_mean("predicted"), "%{y:.0%}")
         _chart(line, count, "predicted", range=[-0.03, 1.05], tickformat=".0%")
     if truth is not None:

@@ -1,0 +1,75 @@
+"""The pages' corner cases, without a browser."""
+
+from types import SimpleNamespace
+
+import pandas as pd
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from harness import ROOT
+from pairloom.data import Dataset, Role, Schema
+from pairloom.project import Link, Name, Project
+
+
+def create(n_rows, n_clusters):
+    table = pd.DataFrame({"x": [str(row**2) for row in range(n_rows)]})
+    return Project.in_memory(Dataset("squares", table), Schema({"x": Role.NUMBER}), n_clusters)
+
+
+@pytest.fixture
+def run(monkeypatch):
+    def run(name, project):
+        visit = SimpleNamespace(project=project, project_id=project.id, author="eve")
+        monkeypatch.setattr("pairloom.ui.frame.frame", lambda title: visit)
+        return AppTest.from_file(ROOT / "pages" / f"{name}.py", default_timeout=60).run()
+
+    return run
+
+
+def shown(app):
+    assert not app.exception
+    return "".join(element.proto.body for element in app.get("html"))
+
+
+def press(app, label):
+    return next(button for button in app.button if button.label == label).click().run()
+
+
+@pytest.mark.parametrize(("n_rows", "n_clusters"), [(2, 1), (3, 3)])
+def test_the_smallest_projects_open_on_every_page(run, n_rows, n_clusters):
+    project = create(n_rows, n_clusters)
+    assert shown(run("clusters", project)).count('class="cluster"') == n_clusters
+    assert "No pairs yet" in shown(run("pairs", project))
+    assert "Pair 1 of" in shown(press(run("progress", project), "Start the check"))
+
+
+def test_a_refused_name_is_explained_and_cleared(run):
+    project = create(30, 2)
+    project.commit("ann", "name", [Name("Low", ["1"])])
+    app = run("clusters", project)
+    next(box for box in app.text_input[1:] if not box.value).input("Low").run()
+    assert "Another cluster has that name" in app.toast[0].value
+    assert sorted(box.value for box in app.text_input[1:]) == ["", "Low"]
+
+
+def test_deleting_what_was_listed_spares_a_pair_added_since(run):
+    project = create(30, 2)
+    project.commit("ann", "import", [Link("1", "2", True), Link("3", "4", True)])
+    project.commit("bob", "pair", [Link("1", "30", False)])
+    app = run("pairs", project)
+    app.text_input[0].input("ann").run()
+    project.commit("ann", "pair", [Link("5", "6", True)])
+    press(app, "Delete these 2")
+    assert {pair[:2] for pair in project.snapshot().pairs} == {("1", "30"), ("5", "6")}
+
+
+def test_contradictions_are_worked_through_from_any_page_of_them(run):
+    project = create(30, 2)
+    links = [Link(a, b, same) for a, b in ["12", "34", "56"] for same in (True, False)]
+    project.commit("ann", "import", [*links, Link("9", "9", False)])
+    app = run("pairs", project)
+    app.session_state["page:conflicts"] = 4
+    assert "Row 9 has a cannot-link with itself" in shown(app.run())
+    for left in (3, 2, 1, 0):
+        assert ("contradict each other" in shown(press(app, "Drop this link"))) == bool(left)
+        assert len(project.snapshot().conflicts) == left
