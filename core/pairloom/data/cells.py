@@ -1,5 +1,7 @@
 """What the cells of a column mean: text, numbers or categories."""
 
+import unicodedata
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -16,6 +18,9 @@ EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 """A number such as 1,234, whose mark may separate decimals or thousands."""
 COMMA_NUMBER = r"^[+-]?((\d*|[1-9]\d{0,2}(\.\d{3})+),\d+([eE][+-]?\d+)?|[1-9]\d{0,2}(\.\d{3}){2,})$"
 GROUPED_NUMBER = r"^[+-]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?$"
+WITH_UNIT = r"^(?P<number>[-+]?[\d.,]*\d)\pZ?(?P<unit>[\pL°℃][\pL°/²³]{0,7})$"
+UNMEASURED = r"(?i)^([<>≤≥~]=? ?[-\d.,e]+|n\.? ?d\.?|b?d\.?l\.?|lo[dq]|[+-]?inf|#.+|unknown)$"
+"""What people write where a measurement failed."""
 # Each rewrite removes one way of dressing a number: a sign, a currency, grouping by spaces.
 UNDRESS = (
     (r"^[−–]", "-"),
@@ -47,8 +52,18 @@ def matches(text: pa.Array, pattern: str) -> np.ndarray:
 
 
 def undressed(text: pa.Array) -> pa.Array:
+    """Strip what people put around numbers, including a unit if the cells agree on one."""
+    if not matches(text, r"[^\d.,eE+-]|-$").any():
+        return text
+    text = pc.if_else(matches(text, "[０-９]"), pc.utf8_normalize(text, "NFKC"), text)
     for pattern, replacement in UNDRESS:
         text = pc.replace_substring_regex(text, pattern, replacement)
+    units = pc.extract_regex(text, WITH_UNIT).drop_null()
+    if (
+        len(units) > matches(text, r"^[-+.,\d]+$").sum()
+        and len(pc.unique(pc.struct_field(units, "unit"))) == 1
+    ):
+        text = pc.replace_substring_regex(text, WITH_UNIT, r"\1")
     return text
 
 
@@ -78,8 +93,7 @@ def parse_numbers(cells: pd.Series, decimal_comma: bool = False) -> np.ndarray:
 
 def _spelled_numbers(text: pa.Array, decimal_comma: bool) -> np.ndarray:
     percent = np.asarray(pc.ends_with(text, "%"))
-    if matches(text, r"[^\d.,eE+-]|-$").any():
-        text = undressed(text)
+    text = undressed(text)
     comma = np.where(matches(text, EITHER_WAY), decimal_comma, matches(text, COMMA_NUMBER))
     swapped = pc.replace_substring(pc.replace_substring(text, ".", ""), ",", ".")
     text = pc.if_else(comma, swapped, text)
@@ -100,7 +114,8 @@ def column_numbers(dataset: Dataset, column: str) -> np.ndarray:
 
 def category_key(name: str) -> str:
     """Words match whatever their case. Short codes do not: a and A, or Aa and aa, often differ."""
-    return name if len(name) < 3 else name.lower()
+    name = " ".join(unicodedata.normalize("NFKC", name).split())
+    return name if len(name) < 3 else name.casefold().removesuffix(".")
 
 
 def column_codes(dataset: Dataset, column: str) -> tuple[np.ndarray, list[str]]:

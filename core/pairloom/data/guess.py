@@ -52,7 +52,6 @@ DATE = (
     r"(,?[ T]\d\d?:\d\d.*| ?[ap]m)?$"
 )
 IMAGE_NAME = r"(?i)\.(png|jpe?g|gif|bmp|tiff?|webp)$"
-UNREAD_NUMBER = r"(?i)^([<>≤≥~]=? ?[-\d.,e]+|n\.? ?d\.?|b?d\.?l\.?|lo[dq]|[+-]?inf|#.+)$"
 
 
 @dataclass(frozen=True)
@@ -86,7 +85,7 @@ class Profile:
         others = self.distinct - len(np.unique(self.numbers))
         return (
             share >= 0.9
-            or share + self.share(UNREAD_NUMBER) >= 0.9
+            or share + self.share(cells.UNMEASURED) >= 0.9
             or (share >= 0.5 and others <= 3)
         )
 
@@ -149,7 +148,11 @@ def _profile(column: pd.Series, decimal_comma: bool) -> Profile:
         r"[^\W\d_]+|\d+|#", re.sub(r"([a-z])([A-Z])", r"\1 \2", str(column.name)).lower()
     )
     return Profile(
-        words or [""], text, numbers[~np.isnan(numbers)], 1 - gaps.mean(), text.nunique()
+        words or [""],
+        text,
+        numbers[~np.isnan(numbers)],
+        1 - gaps.mean(),
+        len(set(map(cells.category_key, text.unique()))),
     )
 
 
@@ -161,8 +164,9 @@ def _role(dataset: Dataset, name: str, profile: Profile) -> Role:
     if not profile.distinct:
         return Role.DISPLAY
     if profile.numeric and name not in dataset.categorical:
+        numbering = profile.words[-1] in SERIAL_WORDS | {"#"} and profile.varied > 0.3
         serial = profile.whole and (
-            _counts_up(dataset, name) or bool(PLACE_WORDS.intersection(profile.words))
+            numbering or _counts_up(dataset, name) or bool(PLACE_WORDS.intersection(profile.words))
         )
         stamp = (
             profile.whole
@@ -198,6 +202,8 @@ def _names_things(dataset: Dataset, name: str, profile: Profile) -> bool:
         or words[0] == "id"
         or words in (["index"], ["key"])
     )
+    # "userid" is one, but "acid" is not: without a break in the name, the cells must agree.
+    named = named or (words[-1].endswith("id") and profile.varied == 1 and not measured)
     if named and not (measured and profile.varied < 0.9):
         return True
     if measured or len(profile.text) < 3 or profile.varied < 1:
@@ -234,7 +240,7 @@ def _counts_up(dataset: Dataset, name: str) -> bool:
 
 def _describes_design(profile: Profile) -> bool:
     words = [word for word in profile.words if word not in SERIAL_WORDS | {"name", "#"}]
-    return bool(words) and words[-1] in DESIGN_WORDS
+    return bool(words) and re.sub("(name|id|no|number)$", "", words[-1]) in DESIGN_WORDS
 
 
 def _label(

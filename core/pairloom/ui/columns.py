@@ -117,7 +117,13 @@ def _group(form: RoleForm, role: Role) -> None:
         return
     label = f"{label} ({len(columns)})" if len(columns) > 8 else label
     st.multiselect(
-        label, form.schema.roles, columns, help=hint, placeholder="None", **_role(form, role)
+        label,
+        form.schema.roles,
+        columns,
+        help=hint,
+        placeholder="None",
+        wrap=True,
+        **_role(form, role),
     )
 
 
@@ -150,6 +156,7 @@ def _scales(form: RoleForm, dataset: Dataset) -> None:
             schema.logged,
             help=hint,
             placeholder="None",
+            wrap=True,
             **_setting(form, "logged"),
         )
         if skewed := [

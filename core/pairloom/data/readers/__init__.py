@@ -128,7 +128,7 @@ def _read_text(name: str, content: bytes, options: ReadOptions) -> Dataset:
     head = content[:1_000_000].lstrip()
     if not head:
         raise InputError(f"{name} is empty.")
-    if re.match(rb'(\[\s*)?\{\s*"', head):
+    if re.match(rb'(\[\s*)?\{\s*"', head) or re.search(r"json(l|l?\.gz)?$", name.lower()):
         return with_decimal_marks(read_json(name, content), options.decimal, point_is_usual=True)
     if re.match(rb"(%.*\s+)*+@relation\s", head, re.IGNORECASE):
         return read_arff(name, content)

@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections import Counter
-from itertools import islice
 
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
@@ -12,79 +11,66 @@ import pyarrow.csv as arrow_csv
 from pairloom.data import limits
 from pairloom.data.dataset import Dataset
 from pairloom.data.readers.decimals import with_decimal_marks
-from pairloom.data.readers.grid import HEAD_ROWS, find_header, tidy_table
+from pairloom.data.readers.dialect import find_separator, head_rows, head_text, without_padding
+from pairloom.data.readers.grid import HEAD_ROWS, find_header, skipped
 from pairloom.data.readers.source import AmbiguousFileError, ReadOptions
+from pairloom.data.readers.tidy import FOOT_ROWS, tidy_table
 from pairloom.data.wording import counted, quoted
 from pairloom.errors import InputError
 
-SEPARATORS = "\t;|,"  # On a tie the comma loses, as it may be a decimal mark.
-SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-ONE_COLUMN = "\x1f"
-HEAD_BYTES = 1 << 21
+LONGEST_CELL = 1 << 24
 
 
 def read_delimited(name: str, content: bytes, options: ReadOptions) -> Dataset:
     """Read UTF-8 text as a table of text cells."""
-    head = content[:HEAD_BYTES].decode(errors="ignore")
-    separator = _separator(name, head, options.separator)
-    if separator == " ":
-        content = re.sub(rb"(?m)^[ \t]+|[ \t]+(?=\r?$)", b"", content)
-        content, separator = re.sub(rb"[ \t]+", b"\t", content), "\t"
-        head = content[:HEAD_BYTES].decode(errors="ignore")
-    rows, ends = _head_rows(head, separator, HEAD_ROWS + (options.header_row or 0))
+    csv.field_size_limit(LONGEST_CELL)
+    separator = find_separator(head_text(content), options.separator)
+    content, separator = without_padding(content, separator)
+    head = head_text(content)
+    rows, ends = head_rows(head, separator, HEAD_ROWS + (options.header_row or 0))
     header, start, notes = find_header(name, rows, options.header_row)
     widths = Counter(len(row) for row in rows[start:] if "".join(row).strip())
     width = widths.most_common(1)[0][0] if widths else len(header)
     header = _fitted(name, header, width, rows[start:])
-    line_count = max(content.count(b"\n"), content.count(b"\r"))
-    limits.check_shape(name, line_count - ends[start][0], max(width, len(header)))
-    body = _parse(name, content, ends[start], separator, max(width, len(header)))
+    width, (first_line, first_byte) = max(width, len(header)), ends[start]
+    n_lines = (content.count(b"\n") or content.count(b"\r")) - first_line
+    limits.check_shape(name, n_lines, width)
+    last_byte, footnotes = _footnotes(content, separator) if width > 2 else (len(content), [])
+    body = _parse(name, content, slice(first_byte, last_byte), separator, width)
+    if len(body) < n_lines + (not content.endswith((b"\n", b"\r"))):
+        _check_quotes(name, content, separator)
     table, tidied = tidy_table(header, body)
-    dataset = Dataset(name, table, notes=(*notes, *tidied))
+    dataset = Dataset(name, table, notes=(*notes, *tidied, *footnotes))
     return with_decimal_marks(dataset, options.decimal, point_is_usual=separator != ";")
 
 
-def _head_rows(
-    head: str, separator: str, count: int
-) -> tuple[list[list[str]], list[tuple[int, int]]]:
-    """Return the first rows, and the (line, byte) at which each starts and the last one ends."""
-    lines = io.StringIO(head, newline="")
-    # Only the shape of these rows matters, and csv refuses a very long cell.
-    short = (re.sub(r"[^\"\r\n\t;|,]{2000,}", "...", line) for line in iter(lines.readline, ""))
-    reader = csv.reader(short, delimiter=separator, skipinitialspace=True)
-    rows, ends, position = [], [(0, 0)], 0
-    for row in islice(reader, count):
-        rows.append(row)
-        ends.append((reader.line_num, ends[-1][1] + len(head[position : lines.tell()].encode())))
-        position = lines.tell()
-    return rows, ends
+def _footnotes(content: bytes, separator: str) -> tuple[int, list[str]]:
+    """Return where the table ends if lines of prose follow it, and a note on them."""
+    end, lines = len(content), []
+    for line in content[-4000:].splitlines(keepends=True)[: -FOOT_ROWS - 1 : -1]:
+        text = line.decode(errors="ignore").strip()
+        if separator in text or '"' in text or (text and not re.search(r"\s|^[#`*]", text)):
+            break
+        end, lines = end - len(line), [[text], *lines]
+    return end, skipped(lines, "below the table")
 
 
-def _separator(name: str, head: str, chosen: str | None) -> str:
-    """Pick the separator that splits the most rows into the same number of cells."""
-    if chosen is not None:
-        chosen = SEPARATOR_NAMES.get(chosen, chosen)
-        if len(chosen.encode()) != 1 or chosen in '"\r\n':
-            raise InputError(f"The separator must be one character, not {quoted(chosen)}.")
-        return chosen
-    if stated := re.match(r'"?sep=([\t;|,])"?\s', head):
-        return stated[1]
-    lines = [line for line in head.splitlines()[:HEAD_ROWS] if line.strip()]
-    if len(lines) > 1 and all(
-        re.fullmatch(r"\s*([-+.\deE]+\s+)+[-+.\deE]+\s*", x) for x in lines[1:]
-    ):
-        tabs = {line.count("\t") for line in lines}
-        return "\t" if len(tabs) == 1 and tabs != {0} else " "
-    best, most = ONE_COLUMN, 0
-    for separator in SEPARATORS:
-        rows = [row for row in _head_rows(head, separator, HEAD_ROWS)[0] if "".join(row).strip()]
-        widths = Counter(len(row) for row in rows if len(row) > 1)
-        agreeing = max(widths.values(), default=0)
-        has_header = bool(rows) and len(rows[0]) > 1
-        if agreeing > most and (has_header or agreeing > len(rows) / 2):
-            best, most = separator, agreeing
-    one_decimal = [re.fullmatch(r"\s*[+-]?\d+(,\d+)?\s*", line) for line in lines[1:]]
-    return ONE_COLUMN if best == "," and "," not in lines[0] and all(one_decimal) else best
+def _check_quotes(name: str, content: bytes, separator: str) -> None:
+    """A quotation mark that is never closed would swallow the rows after it."""
+    if b'"' not in content:
+        return
+    lines = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
+    reader, start = csv.reader(lines, delimiter=separator, strict=True), 1
+    while True:
+        try:
+            if next(reader, None) is None:
+                return
+        except csv.Error as error:
+            if reader.line_num > start:
+                raise InputError(
+                    f"{name}, line {start:,}: a quotation mark opens a cell and is not closed."
+                ) from error
+        start = reader.line_num + 1
 
 
 def _fitted(name: str, header: list[str], width: int, body: list[list[str]]) -> list[str]:
@@ -106,11 +92,9 @@ def _fitted(name: str, header: list[str], width: int, body: list[list[str]]) -> 
     )
 
 
-def _parse(
-    name: str, content: bytes, start: tuple[int, int], separator: str, width: int
-) -> pa.Table:
+def _parse(name: str, content: bytes, span: slice, separator: str, width: int) -> pa.Table:
     columns = [str(index) for index in range(width)]
-    body = pa.py_buffer(content)[start[1] :]
+    body = pa.py_buffer(content)[span]
     if not body.size:
         return pa.table({column: pa.array([], pa.large_string()) for column in columns})
     ragged: list[arrow_csv.InvalidRow] = []

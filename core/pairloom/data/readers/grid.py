@@ -1,4 +1,4 @@
-"""Find the table in a grid of text cells, from a CSV file or a sheet."""
+"""Find the header in a grid of text cells, from a CSV file or a sheet."""
 
 import re
 from collections import Counter
@@ -6,9 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from pairloom.data.cells import is_missing, parse_numbers, trimmed
+from pairloom.data.cells import UNMEASURED, is_missing, matches, parse_numbers, trimmed
 from pairloom.data.readers.source import AmbiguousFileError
 from pairloom.data.wording import counted, quoted
 
@@ -25,13 +24,20 @@ def find_header(name: str, rows: Rows, header_row: int | None) -> tuple[list[str
     if header_row == 0:
         return [], 0, []
     start = _first_full_row(rows)
-    above = [" ".join(row).strip() for row in rows[:start] if "".join(row).strip()]
-    notes = []
-    if above:
-        notes = [f"Skipped {counted(len(above), 'line')} above the table: {quoted(above[0])}."]
-    if _holds_data(rows[start], rows[start + 1 :]):
+    two_rows = _continues_header(rows[start + 1 :])
+    if two_rows and len(set(rows[start + 1]) - {""}) > len(set(rows[start]) - {""}):
+        start, two_rows = start + 1, False  # the upper row only groups the columns
+    notes = skipped(rows[:start], "above the table")
+    if _holds_data(rows[start:]):
         return [], start, [*notes, "The first row holds data, so the columns were numbered."]
-    return list(rows[start]), start + 1, notes
+    body = start + 1 + two_rows
+    return list(rows[start]), body, notes + skipped(rows[start + 1 : body], "under the header")
+
+
+def skipped(rows: Rows, where: str) -> list[str]:
+    """Return the note on rows that are not data, if there are any."""
+    lines = [line for row in rows if (line := " ".join(row).strip())]
+    return [f"Skipped {counted(len(lines), 'line')} {where}: {quoted(lines[0])}."] if lines else []
 
 
 def _first_full_row(rows: Rows) -> int:
@@ -43,24 +49,44 @@ def _first_full_row(rows: Rows) -> int:
     for index, row in enumerate(rows):
         # An index column often has no name.
         count = filled[index] + (filled[index] > 0 and not row[0].strip())
-        remark = bool(row) and re.match(r"#\s+\S+\s+\S", row[0]) is not None
-        if count > 0.7 * usual and not remark:
+        if count > 0.7 * usual and not _is_remark(row):
             return index
     return 0
 
 
-def _holds_data(first: Sequence[str], rest: Rows) -> bool:
-    """Tell whether the first row has numbers wherever the rows below it do."""
-    body = [row for row in rest if len(row) == len(first) and any(row)][:20]
-    if not body:
+def _is_remark(row: Sequence[str]) -> bool:
+    """Spot "# Made by hand" and "Exported:", "3 May"."""
+    first, *rest = [cell.strip() for cell in row if cell.strip()]
+    labelled = first.endswith(":") and len(rest) == 1 and not rest[0].endswith(":")
+    return labelled or re.match(r"#\s*\S+:|#\s+\S+\s+\S+\s+\S", first) is not None
+
+
+def _compared(rows: Rows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the top rows' numbers, the number columns below the first, and where it has words."""
+    rows = [*rows[:1], *(row for row in rows[1:] if len(row) == len(rows[0]) and any(row))][:21]
+    if len(rows) < 2 or not rows[0]:
+        return np.empty((1, 0)), np.empty(0, bool), np.empty(0, bool)
+    cells = pd.Series([cell for row in rows for cell in row], dtype="str")
+    numbers = parse_numbers(cells).reshape(len(rows), -1)
+    gaps = is_missing(trimmed(cells)) | matches(trimmed(cells), UNMEASURED)
+    words = np.isnan(numbers) & ~gaps.reshape(numbers.shape)
+    return numbers, np.isfinite(numbers[1:]).any(axis=0) & ~words[1:].any(axis=0), words[0]
+
+
+def _continues_header(rows: Rows) -> bool:
+    """Tell whether the first row has units or more names where the rows below have numbers."""
+    numbers, numeric, words = _compared(rows)
+    if len(numbers) < 4 or np.isfinite(numbers[0]).any():
         return False
-    cells = pd.Series([cell for row in [first, *body] for cell in row], dtype="str")
-    numbers = parse_numbers(cells).reshape(-1, len(first))
-    gaps = is_missing(trimmed(cells)).reshape(numbers.shape)
-    read = ~np.isnan(numbers)
-    numeric = read[1:].any(axis=0) & (read | gaps)[1:].all(axis=0)
+    return bool(words[numeric].sum() > (1 if words[~numeric].any() else 0))
+
+
+def _holds_data(rows: Rows) -> bool:
+    """Tell whether the first row has numbers wherever the rows below it do."""
+    numbers, numeric, words = _compared(rows)
+    read = np.isfinite(numbers)
     top = numbers[0, numeric & read[0]]
-    if not len(top) or not (read | gaps)[0, numeric].all():
+    if not len(top) or words[numeric].any():
         return False
     # Years, wavelengths and 0, 1, 2... are names. They run in order and are unlike their columns.
     if len(top) > 1 and abs(np.sign(np.diff(top)).sum()) == len(top) - 1:
@@ -68,7 +94,7 @@ def _holds_data(first: Sequence[str], rest: Rows) -> bool:
         low, high = np.nanmin(below, axis=0), np.nanmax(below, axis=0)
         unlike = (top < 2 * low - high) | (top > 2 * high - low)
         in_step = (np.diff(top) == 1).all() and (top[0] in (0, 1) or len(top) > 2)
-        return not (in_step or (len(body) > 4 and unlike.mean() > 0.5))
+        return not (in_step or (len(below) > 4 and unlike.mean() > 0.5))
     return True
 
 
@@ -84,32 +110,3 @@ def unique_names(names: Sequence[str]) -> list[str]:
         seen[name] += 1
         unique.append(name)
     return unique
-
-
-def tidy_table(header: list[str], body: pa.Table) -> tuple[pd.DataFrame, list[str]]:
-    """Name the columns, and drop the rows and the unnamed columns that hold nothing."""
-    header = header + [""] * (body.num_columns - len(header))
-    table = body.rename_columns([str(index) for index in range(body.num_columns)]).to_pandas()
-    keep = [
-        index
-        for index, column in enumerate(table)
-        if header[index].strip() or (table[column].str.strip() != "").any()
-    ]
-    table = table.iloc[:, keep].set_axis(unique_names([header[index] for index in keep]), axis=1)
-    empty = _rows_equal_to(table, [""] * len(keep))
-    repeats = _rows_equal_to(table, [header[index].strip() for index in keep])
-    repeats = np.setdiff1d(repeats if len(keep) > 1 else repeats[:0], empty)
-    notes = [f"Skipped {counted(len(empty), 'empty row')}."] if len(empty) else []
-    if len(repeats):
-        notes.append(f"Skipped {counted(len(repeats), 'repeat')} of the header row.")
-    if notes:
-        table = table.drop(index=np.concatenate([empty, repeats])).reset_index(drop=True)
-    return table, notes
-
-
-def _rows_equal_to(table: pd.DataFrame, cells: list[str]) -> np.ndarray:
-    rows = np.arange(len(table))
-    for column, cell in zip(table, cells, strict=True):
-        if len(rows):
-            rows = rows[(table[column].iloc[rows].str.strip() == cell).to_numpy()]
-    return rows

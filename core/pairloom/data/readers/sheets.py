@@ -12,8 +12,9 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 from pairloom.data import limits
 from pairloom.data.dataset import Dataset
 from pairloom.data.readers.decimals import with_decimal_marks
-from pairloom.data.readers.grid import HEAD_ROWS, find_header, tidy_table
+from pairloom.data.readers.grid import HEAD_ROWS, find_header
 from pairloom.data.readers.source import ReadOptions, explained, open_archive
+from pairloom.data.readers.tidy import tidy_table
 from pairloom.data.wording import listed, quoted
 from pairloom.errors import InputError
 

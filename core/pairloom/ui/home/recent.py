@@ -15,10 +15,7 @@ SHOWN = 8
 UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
 
 
-def recent_projects(visit: Visit) -> None:
-    listings = visit.library.recent()
-    if not listings:
-        return
+def recent_projects(visit: Visit, listings: list[Listing]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.markdown("#### Carry on where you left off")
         wanted = ""

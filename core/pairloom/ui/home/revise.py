@@ -32,17 +32,16 @@ def data_page(visit: Visit) -> None:
     with left:
         st.markdown("#### What each column is for")
         _roles(visit, source)
-    with right:
-        st.markdown("#### The first rows")
-        preview.first_rows(source.dataset, source.schema)
-        st.markdown("#### What was done")
-        place = st.container()
         if not visit.demo:
             st.markdown("#### Replace the data")
             uploader(
                 upload, "A corrected, re-sorted or longer file. Pairs and names follow their rows."
             )
-        with place, st.spinner("Going through the columns"):
+    with right:
+        st.markdown("#### The first rows")
+        preview.first_rows(source.dataset, source.schema)
+        st.markdown("#### What was done")
+        with st.spinner("Going through the columns"):
             try:
                 preview.report([*source.dataset.notes, *source.features().report])
             except InputError as error:

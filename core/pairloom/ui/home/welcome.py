@@ -21,6 +21,13 @@ PITCH = """
 <p>See your data as a map. Click two points to say that they belong together, or apart,
 and watch the clusters rearrange around what you know.</p>
 """
+STEPS = """
+<ol class="steps">
+<li><b>Look</b>Every row is a point. Similar rows lie close and share a colour.</li>
+<li><b>Teach</b>Link points yourself, or answer the questions that matter most.</li>
+<li><b>Hand over</b>Name the clusters. Download the rows, your pairs or a report.</li>
+</ol>
+"""
 FORMATS = (
     "Excel, CSV, Parquet, JSON Lines, ARFF, NumPy arrays, a ZIP of pictures, or a saved project. "
     "Drop vectors, their table and their pictures together."
@@ -36,7 +43,7 @@ def home_page(visit: Visit) -> None:
     if upload.paths and not visit.demo:
         confirm_upload(visit, upload)
         return
-    with st.container(key="welcome"):
+    with st.container():
         art = preview.image_tag(
             illustration().encode(), "svg+xml", "A map of three clusters with two links"
         )
@@ -53,7 +60,10 @@ def home_page(visit: Visit) -> None:
                 st.html(f'<div class="card-text"><h3>Your own data</h3><p>{FORMATS}</p></div>')
         if upload.problem:
             st.error(plain(upload.problem), icon=":material/error:")
-        recent_projects(visit)
+        if listings := visit.library.recent():
+            recent_projects(visit, listings)
+        else:
+            st.html(STEPS)
 
 
 def _open_example(visit: Visit, name: str) -> None:
@@ -82,9 +92,8 @@ def _glimpse(name: str) -> str:
     if has_images(dataset, schema):
         return f'<div class="glimpse digits">{preview.pictures(dataset, schema, 21)}</div>'
     if column := schema.column(Role.TEXT):
-        texts = dataset.table[column]
-        bubbles = "".join(
-            f"<span>{escape(text)}</span>" for text in texts[texts.str.len() < 36][:3]
-        )
+        short = dataset.table[dataset.table[column].str.len() < 42]
+        texts = short.drop_duplicates(schema.label_column)[column]
+        bubbles = "".join(f"<span>{escape(text)}</span>" for text in texts[:3])
         return f'<div class="glimpse bubbles">{bubbles}</div>'
-    return f'<div class="glimpse">{dataset.table.iloc[:4, :3].to_html(index=False, border=0)}</div>'
+    return f'<div class="glimpse">{dataset.table.iloc[:3, :4].to_html(index=False, border=0)}</div>'

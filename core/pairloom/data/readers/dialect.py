@@ -1,0 +1,73 @@
+"""Work out what separates the cells of a text table."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice
+
+from pairloom.data.readers.grid import HEAD_ROWS
+from pairloom.data.wording import quoted
+from pairloom.errors import InputError
+
+SEPARATORS = "\t;|,"  # On a tie the comma loses, as it may be a decimal mark.
+SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+ONE_COLUMN = "\x1f"
+HEAD_BYTES = 1 << 22
+
+
+def head_text(content: bytes) -> str:
+    return content[:HEAD_BYTES].decode(errors="ignore")
+
+
+def find_separator(head: str, chosen: str | None) -> str:
+    """Pick the separator that splits the most rows into the same number of cells."""
+    if chosen is not None:
+        chosen = SEPARATOR_NAMES.get(chosen, chosen)
+        if len(chosen.encode()) != 1 or chosen in '"\r\n':
+            raise InputError(f"The separator must be one character, not {quoted(chosen)}.")
+        return chosen
+    if stated := re.match(r'"?sep=([\t;|,])"?\s', head):
+        return stated[1]
+    lines = [line for line in islice(io.StringIO(head, newline=None), HEAD_ROWS) if line.strip()]
+    if len(lines) > 1 and all(
+        re.fullmatch(r"\s*([-+.\deE]+\s+)+[-+.\deE]+\s*", x) for x in lines[1:]
+    ):
+        tabs = {line.count("\t") for line in lines}
+        return "\t" if len(tabs) == 1 and tabs != {0} else " "
+    best, most = ONE_COLUMN, 0
+    for separator in SEPARATORS:
+        rows = [row for row in head_rows(head, separator, HEAD_ROWS)[0] if "".join(row).strip()]
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        agreeing = max(widths.values(), default=0)
+        has_header = bool(rows) and len(rows[0]) > 1
+        if agreeing > most and (has_header or agreeing > len(rows) / 2):
+            best, most = separator, agreeing
+    one_decimal = [re.fullmatch(r"\s*[+-]?\d+(,\d+)?\s*", line) for line in lines[1:]]
+    return ONE_COLUMN if best == "," and "," not in lines[0] and all(one_decimal) else best
+
+
+def without_padding(content: bytes, separator: str) -> tuple[bytes, str]:
+    """Take out the spaces that line up columns, where they would hide a separator or a quote."""
+    quoted_cell = rb'("[^"]*")'
+    if separator == " ":
+        content = re.sub(rb"(?m)^[ \t]+|[ \t]+(?=\r?$)", b"", content)
+        return re.sub(quoted_cell + rb"|[ \t]+", lambda found: found[1] or b"\t", content), "\t"
+    mark = re.escape(separator.encode())
+    if re.search(mark + rb' +"[^"]*" *(' + mark + rb"|\r?\n)", content[:HEAD_BYTES]):
+        content = re.sub(quoted_cell + rb"|(?<=" + mark + rb') +(?=")', rb"\1", content)
+    return content, separator
+
+
+def head_rows(
+    head: str, separator: str, count: int
+) -> tuple[list[list[str]], list[tuple[int, int]]]:
+    """Return the first rows, and the (line, byte) at which each starts and the last one ends."""
+    lines = io.StringIO(head, newline="")
+    reader = csv.reader(iter(lines.readline, ""), delimiter=separator, skipinitialspace=True)
+    rows, ends, position = [], [(0, 0)], 0
+    for row in islice(reader, count):
+        rows.append(row)
+        ends.append((reader.line_num, ends[-1][1] + len(head[position : lines.tell()].encode())))
+        position = lines.tell()
+    return rows, ends
