@@ -70,7 +70,8 @@ def account_menu(visitor: Visitor) -> None:
     """Draw the visitor's name, opening on ways to change it, sign out and reset the demo."""
     identity = visitor.identity
     label = plain(identity.name if len(identity.name) <= 24 else identity.name[:23] + "…")
-    with st.popover(label, icon=":material/account_circle:", type="tertiary", key="account"):
+    menu = st.popover(label, icon=":material/account_circle:", type="tertiary", key="account")
+    with menu.container(width=290):
         if identity.can_rename:
             _name_form(identity.name)
         else:
@@ -83,7 +84,7 @@ def account_menu(visitor: Visitor) -> None:
 
 
 def _name_form(name: str) -> None:
-    with st.form("account-name", border=False, width=260):
+    with st.form("account-name", border=False):
         typed = st.text_input("Your name", name, max_chars=gates.MAX_NAME)
         st.caption("Shown beside your answers. Undo takes back only those under this name.")
         if st.form_submit_button("Change name", width="stretch"):

@@ -4,6 +4,7 @@ import getpass
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import streamlit as st
 from streamlit.errors import StreamlitAuthError
@@ -14,6 +15,7 @@ from pairloom.ui.access import cookies, password, policy
 from pairloom.ui.state import remember
 from pairloom.ui.text import plain
 
+LOGO = Path(__file__).parents[1] / "logo.svg"
 MAX_NAME = 60
 
 _attempts = password.Attempts()
@@ -59,7 +61,9 @@ def notice(title: str) -> Iterator[None]:
     """A card in place of the page. The script stops after it."""
     st.space("large")
     with st.container(horizontal_alignment="center"), st.container(width=420, border=True):
-        st.caption("Pairloom")
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.image(LOGO.read_text("utf-8"), width=24)
+            st.markdown("**Pairloom**")
         st.header(title, anchor=False)
         yield
     st.stop()
