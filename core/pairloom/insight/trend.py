@@ -15,6 +15,10 @@ WELL_PREDICTED = 0.75
 NOT_ANSWERS = ("confirm", "note")
 
 
+def rounded(rows: float) -> str:
+    return f"{rows:,.{1 if rows < 10 else 0}f}"
+
+
 @dataclass(frozen=True)
 class Advice:
     stage: Literal["early", "moving", "slowing", "settled"]
@@ -57,7 +61,7 @@ class Trend:
             reason = f"A trend will show after {max(WINDOW - count, 1)} more on the map."
             return Advice("early", "Too few answers to tell", reason)
         each = float(moved.mean())
-        effect = f"the last {WINDOW} moved {each:,.1f} rows each, on average"
+        effect = f"the last {WINDOW} moved {rounded(each)} rows each, on average"
         # A pair may well move one of its own rows, however settled the clusters are.
         if each > max(SETTLED_SHARE * n_rows, 0.5):
             reason = f"Answers still reshape the clusters: {effect}."

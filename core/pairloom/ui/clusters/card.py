@@ -10,6 +10,7 @@ from pairloom.ui.frame import Visit, go
 from pairloom.ui.review import feedback, save
 from pairloom.ui.rows import dot
 from pairloom.ui.state import widget_value
+from pairloom.ui.text import counted
 
 
 def cluster_card(visit: Visit, snapshot: Snapshot, profile: ClusterProfile) -> None:
@@ -31,7 +32,7 @@ def cluster_card(visit: Visit, snapshot: Snapshot, profile: ClusterProfile) -> N
             )
         st.html(cluster_content(visit.project, snapshot, profile, BRIEF))
         st.space("stretch")
-        with st.container(horizontal=True, horizontal_alignment="distribute"):
+        with st.container(horizontal=True, horizontal_alignment="distribute", gap="xxsmall"):
             if _action("Show on map", "scatter_plot", cluster):
                 go("map", visit.project, cluster=cluster)
             if _action("Merge", "merge", cluster, disabled=not profile.closest):
@@ -54,8 +55,11 @@ def _rename(visit: Visit, cluster: int, key: str) -> None:
 
 
 def _split(visit: Visit, cluster: int, name: str) -> None:
-    now = visit.project.snapshot()
-    save(
-        visit, "split", lambda: gestures.split(now, visit.author, cluster), f"Split {name} in two."
-    )
+    before = visit.project.snapshot()
+    save(visit, "split", lambda: gestures.split(before, visit.author, cluster), "")
+    after = visit.project.snapshot()
+    # Among many clusters, the new one may land on another page.
+    for new in after.sizes.keys() - before.sizes.keys():
+        size = counted(after.sizes[new], "row")
+        feedback().news = f"Split {name}. The new part is {after.name_of(new)}, with {size}."
     st.rerun()

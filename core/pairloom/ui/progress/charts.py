@@ -4,7 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from pairloom.insight.trend import Trend
+from pairloom.insight.trend import Trend, rounded
 from pairloom.project import Project, Snapshot
 from pairloom.project.numbering import agreement
 from pairloom.ui.markup import tag
@@ -21,7 +21,7 @@ def trend_charts(project: Project, snapshot: Snapshot, trend: Trend) -> None:
     with columns[0]:
         moved, recent = trend.answers["moved"], trend.recent("moved")
         bars = go.Bar(x=moved.index, y=moved, marker_color=ACCENT, hovertemplate="%{y:,} rows")
-        reading = f"{recent.mean():,.1f}", f"on average over the last {len(recent)}"
+        reading = rounded(recent.mean()), f"on average over the last {len(recent)}"
         _caption("Rows moved per answer", *(reading if len(recent) else NO_READING))
         _chart(bars, count, "moved", range=[0, max(4, moved.fillna(0).max() * 1.05)])
     with columns[1]:
@@ -53,7 +53,7 @@ def _line(values: pd.Series, hover: str) -> go.Scatter:
 
 
 def _chart(trace: go.Bar | go.Scatter, count: int, key: str, **y_axis: object) -> None:
-    x_range = [0, max(count, MIN_ANSWERS_SHOWN) + 0.6]
+    x_range = [-0.3, max(count, MIN_ANSWERS_SHOWN) + 0.6]
     layout = {
         "height": HEIGHT,
         "margin": {"l": 0, "r": 0, "t": 10, "b": 0},
