@@ -13,7 +13,6 @@ from pairloom.ui.frame import frame
 
 visit = frame("Export")
 common_downloads(visit)
-st.space("small")
 
 tools = {
     "Pairs for other tools": other_formats,

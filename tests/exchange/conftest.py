@@ -6,6 +6,7 @@ import pytest
 
 from pairloom.data import Dataset, Role, Schema
 from pairloom.exchange.bundle import write_bundle
+from pairloom.exchange.fingerprints import entries
 from pairloom.exchange.importing import match, read_pairs
 from pairloom.exchange.pairs import pair_files, stored_pairs
 from pairloom.project import Link, Project
@@ -46,7 +47,7 @@ def exported(tmp_path):
     """Write a project's pairs, and return the paths."""
 
     def write(project, format, bundle=False):
-        files = pair_files(stored_pairs(project), project.ids, format)
+        files = pair_files(stored_pairs(project), project.ids, format, entries(project.source))
         if bundle:
             write_bundle(project, format, buffer := io.BytesIO())
             files = {"bundle.zip": buffer.getvalue()}

@@ -89,18 +89,30 @@ def test_a_bundle_follows_ids_into_resorted_longer_data(
     assert after.names == {after.labels[after.rows_of(["007"])[0]]: "=West"}
 
 
-def test_a_bundle_finds_rows_by_content_when_they_have_no_ids(
-    blobs, project_of, exported, import_into
+@pytest.mark.parametrize(("format", "bundle"), [("csv", False), ("json", True)])
+def test_rows_without_ids_are_found_by_content(
+    format, bundle, blobs, project_of, exported, import_into
 ):
     table = blobs.drop(columns="id")
-    paths = exported(project_of(table, [(0, 3, True), (1, 2, False), (4, 59, False)]), "json", True)
+    [path] = exported(
+        project_of(table, [(0, 3, True), (1, 2, False), (4, 59, False)]), format, bundle
+    )
     later = project_of(table[58::-1])
 
-    import_into(later, paths)
+    import_into(later, [path])
 
     pairs = stored_pairs(later)
     assert [(p.row_a, p.row_b, p.same) for p in pairs.in_force] == [(58, 55, True), (57, 56, False)]
-    assert [pair.b for pair in pairs.unmatched] == ["60 (in bundle.zip)"]
+    assert [pair.b for pair in pairs.unmatched] == [f"60 (in {path.name})"]
+
+
+def test_a_retyped_id_or_other_columns_fall_back_on_row_numbers(blobs, project_of, exported):
+    table = blobs.drop(columns="id")
+    [path] = exported(project_of(table, [(0, 3, True)]), "csv")
+    path.write_text(path.read_text().replace("1,4,must", "1,7,must"))
+    for data, n_notes in [(table, 0), (table.assign(more="p"), 1)]:
+        found = match(*read_pairs(path), project_of(data).source)
+        assert ([(x.a, x.b) for x in found.links], len(found.notes)) == ([("1", "7")], n_notes)
 
 
 def test_pairs_edited_inside_a_bundle_are_the_ones_imported(abcd, project_of, exported, tmp_path):

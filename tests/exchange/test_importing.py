@@ -43,7 +43,7 @@ def ends(found):
         "\ufeffID A;ID B;Type\r\n a ;b;Must-link\r\n\r\na;c;Cannot link\r\n",
         "My pairs\n\ntype\tid_b\tid_a\nML\tb\ta\nCL\tc\ta\n",
         "id_a,id_b,type\na,b,1\na,c,-1\n".encode("utf-16"),
-        "row_a,row_b,type\n0,1,same\n0,2,different\n",
+        "row_a,row_b,type\n0.0,1E+00,same\n0,2,different\n",
         "row_a,row_b,type\n1,2,must_link\n1,3,cannot_link\n5,5,must_link\n",
         "# from NumPy\n0.000e+00 1.000e+00 1.000e+00\n0.000e+00 2.000e+00 -1.000e+00\n",
         "0\t1\t+1\r\n\r\n0\t2\t-1\r\n".encode("utf-16"),
@@ -112,6 +112,12 @@ def test_every_unmatched_id_is_named_and_its_pair_kept(read):
     assert len(found.links) == 4
 
 
+def test_an_id_saved_as_a_float_matches_unless_that_spelling_is_an_id_too(read):
+    table = FIVE.assign(id=["12", "13", "13.0", "007", "e"])
+    found = read("id_a,id_b,type\n12.0,13.0,ml\n12,7,cl\n", table=table)
+    assert (ends(found), found.unmatched) == (["12=13.0", "12|7"], ["7"])
+
+
 def test_ids_match_data_that_went_through_our_own_csv(blobs, project_of, exported, tmp_path):
     (tmp_path / "rows.csv").write_bytes(csv_bytes(blobs.drop(index=10)))
     again = project_of(pd.read_csv(tmp_path / "rows.csv", dtype=str, keep_default_na=False))
@@ -139,6 +145,7 @@ def test_ids_match_data_that_went_through_our_own_csv(blobs, project_of, exporte
         (f"{BANNER} integer general\n4 4 1\n1 2 1\n", "is for 4 rows; the data has 5"),
         (f"{BANNER} real general\n5 5 1\n1 2 0.5\n", "row 1, column 2.*0.5"),
         (f"{BANNER} real general\n5 5 99999999999\n", "too many"),
+        (b"id_a,id_b,type\na\x00,b,ml\n", "is not text.*another encoding. Save it again"),
         (gzip.compress(b"0 1 1\n"), "gzipped"),
     ],
     ids=lambda value: repr(value)[:30],
@@ -206,3 +213,18 @@ def test_pairs_from_a_column_are_stars(project_of):
     assert made(apart=True) == stars | {("c", "a", False), ("c", "g", False), ("a", "g", False)}
     with pytest.raises(InputError, match="no two rows share a value"):
         links_from_column(source, "x", apart=False)
+
+
+def test_a_plain_zip_is_read_file_by_file(tmp_path, project_of, import_into):
+    with zipfile.ZipFile(tmp_path / "r.zip", "w") as archive:
+        archive.writestr("study/mustLink.csv", "V1,V2\n1,2\n")
+        archive.writestr("study/cantLink.csv", "V1,V2\n1,3\n")
+        archive.writestr("__MACOSX/study/._mustLink.csv", b"\0\5")
+    assert import_into(project_of(FIVE), [tmp_path / "r.zip"]) == {
+        ("a", "b", True),
+        ("a", "c", False),
+    }
+    with zipfile.ZipFile(tmp_path / "r.zip", "a") as archive:
+        archive.writestr("older/mustLink.csv", "V1,V2\n2,3\n")
+    with pytest.raises(InputError, match="two files named mustLink"):
+        read_pairs(tmp_path / "r.zip")

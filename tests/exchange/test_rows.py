@@ -6,12 +6,11 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from python_calamine import CalamineWorkbook
 
 from pairloom.data import Dataset
 from pairloom.errors import InputError
 from pairloom.exchange import excel
-from pairloom.exchange.rows import cluster_table, export_rows
+from pairloom.exchange.rows import export_clusters, export_rows
 from pairloom.exchange.spreadsheet import unguarded
 from pairloom.exchange.tables import csv_bytes, write_table
 from pairloom.project import SetAside, gestures
@@ -47,12 +46,8 @@ def test_any_text_survives_csv_and_excel(monkeypatch):
 
     write_table(frame, buffer := io.BytesIO(), "xlsx")
     buffer.seek(0)
-    sheet = (
-        CalamineWorkbook.from_filelike(buffer, load_merged_cells=False)
-        .get_sheet_by_index(0)
-        .to_python()
-    )
-    assert sheet[1:] == frame.to_numpy().tolist()
+    sheet = pd.read_excel(buffer, engine="calamine", dtype=object, na_filter=False)
+    assert sheet.to_numpy().tolist() == frame.to_numpy().tolist()
 
 
 @pytest.mark.parametrize(
@@ -137,17 +132,20 @@ def test_new_rows_get_the_clusters_and_names_of_their_like(blobs, project_of):
         rows_as(project, "csv", Dataset("new.csv", new[["y"]]))
 
 
-def test_names_follow_ids_through_the_table_of_clusters(blobs, project_of, import_into, tmp_path):
-    project = project_of(blobs)
+@pytest.mark.parametrize("columns", [["id", "x", "y"], ["x", "y"]])
+def test_names_follow_their_rows_through_the_table_of_clusters(
+    columns, blobs, project_of, import_into, tmp_path
+):
+    project = project_of(blobs[columns])
     for row, name in enumerate(["=West", 'East, "far"']):
         snapshot = project.snapshot()
         project.commit("ann", "name", gestures.name(snapshot, snapshot.labels[row], name))
-    table = cluster_table(project.snapshot())
-    (tmp_path / "clusters.csv").write_bytes(csv_bytes(table))
-    later = project_of(pd.concat([blobs[::-1], blobs[:3].assign(id=["n1", "n2", "n3"])]))
+    with (tmp_path / "clusters.csv").open("wb") as file:
+        export_clusters(project, file)
+    later = project_of(pd.concat([blobs[::-1], blobs[:3].assign(id=["n1", "n2", "n3"])])[columns])
 
     import_into(later, [tmp_path / "clusters.csv"])
 
     after = later.snapshot()
     assert [after.names.get(label) for label in after.labels[-3:]] == ["=West", 'East, "far"', None]
-    assert table.rows.tolist() == [20, 20, 20]
+    assert pd.read_csv(tmp_path / "clusters.csv").rows.tolist() == [20, 20, 20]

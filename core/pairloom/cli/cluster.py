@@ -81,6 +81,8 @@ def _add_pairs(project: "Project", paths: list[Path], base: int | None) -> list[
             raise InputError(f"{pairs.name} holds a contradiction. {conflicts[0]}{more}")
         project.commit("", "import", [*found.links, *found.names])
         notes += found.notes
+        if not (found.links or found.names):
+            notes.append(f"{pairs.name} holds no pairs.")
         if found.unmatched:
             ids = ", ".join(map(repr, found.unmatched))
             notes.append(f"{pairs.name}: no row has these ids, so their pairs are not used: {ids}.")

@@ -84,9 +84,9 @@ def _find(wanted: str) -> "Project":
 
 def _write_pairs(project: "Project", format: str, out: Path, file: IO[bytes]) -> None:
     from pairloom.exchange.bundle import write_bundle
-    from pairloom.exchange.pairs import left_out, pair_files, stored_pairs
+    from pairloom.exchange.pairs import left_out, stored_pairs, write_pairs
 
-    pairs, ending = stored_pairs(project), out.suffix.lower()
+    ending = out.suffix.lower()
     if ending in (".xlsx", ".parquet") or (format == "conclust" and ending in (".csv", ".txt")):
         shape = "two files" if format == "conclust" else "text"
         raise InputError(
@@ -96,15 +96,15 @@ def _write_pairs(project: "Project", format: str, out: Path, file: IO[bytes]) ->
         project.prepare(show_progress)
         write_bundle(project, format, file)
     else:
-        file.write(*pair_files(pairs, project.ids, format).values())
-    for note in left_out(pairs, format):
+        write_pairs(project, file, format)
+    for note in left_out(stored_pairs(project), format):
         say(note)
 
 
 def _write_result(project: "Project", args: argparse.Namespace, file: IO[bytes]) -> None:
     from pairloom.exchange.project_file import write_project
-    from pairloom.exchange.rows import cluster_table, export_rows
-    from pairloom.exchange.tables import kind_of, write_table
+    from pairloom.exchange.rows import export_clusters, export_rows
+    from pairloom.exchange.tables import kind_of
 
     if args.format == "project":
         write_project(project, file)
@@ -112,7 +112,8 @@ def _write_result(project: "Project", args: argparse.Namespace, file: IO[bytes])
         _write_report(project, file)
     elif args.format == "clusters":
         kind = kind_of(args.out)
-        write_table(cluster_table(project.prepare(show_progress)), file, kind)
+        project.prepare(show_progress)
+        export_clusters(project, file, kind)
     else:
         kind, new = kind_of(args.out), read_file(args) if args.file else None
         project.prepare(show_progress)

@@ -5,7 +5,7 @@ import tempfile
 import zipfile
 from dataclasses import replace
 from importlib.metadata import version
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PureWindowsPath
 from typing import IO
 
 import numpy as np
@@ -15,10 +15,11 @@ import pyarrow.csv
 import scipy.io
 import scipy.sparse
 
-from pairloom.data import Features, read_table, row_fingerprints
+from pairloom.data import Features, pack, read_table
 from pairloom.data.readers.grid import unique_names
 from pairloom.data.readers.source import explained
 from pairloom.errors import InputError
+from pairloom.exchange import fingerprints
 from pairloom.exchange.formats import FORMATS, read_file
 from pairloom.exchange.formats.documents import parse_json
 from pairloom.exchange.formats.pair_file import PairFile, check_size
@@ -38,18 +39,17 @@ _BLOCK_CELLS = 2_000_000
 def write_bundle(project: Project, format: str, file: IO[bytes]) -> None:
     source, snapshot = current(project)
     base = FORMATS[format].base
-    pairs = pair_files(snapshot.sorted_pairs, snapshot.ids, format)
+    entries = fingerprints.entries(source)
+    pairs = pair_files(snapshot.sorted_pairs, source.ids, format)
     rows = pd.DataFrame({"row": np.arange(len(source.ids)) + (base or 0), "id": source.ids})
-    fingerprints = row_fingerprints(source.dataset).to_numpy()
-    if not source.schema.id_column:
-        rows["fingerprint"] = fingerprints
-    manifest = _manifest(project.name, source, snapshot, format)
-    manifest |= {"data_hash": content_key(fingerprints), "pair_files": list(pairs)}
+    if entries is not None:
+        rows[fingerprints.COLUMN] = entries
+    manifest = _manifest(project.name, source, snapshot, format) | {"pair_files": list(pairs)}
     files = {
         **pairs,
-        **pair_files(snapshot.sorted_pairs, snapshot.ids, "csv"),
+        **pair_files(snapshot.sorted_pairs, source.ids, "csv", entries),
         ROWS: csv_bytes(rows),
-        CLUSTERS: csv_bytes(cluster_table(snapshot)),
+        CLUSTERS: csv_bytes(cluster_table(snapshot, entries)),
         MANIFEST: json.dumps(manifest, indent=2).encode(),
     }
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -66,16 +66,7 @@ def read_bundle(path: Path) -> list[PairFile]:
         zipfile.ZipFile(path) as archive,
         tempfile.TemporaryDirectory() as folder,
     ):
-        entries = {
-            name: entry
-            for entry in archive.infolist()
-            if not (name := PurePosixPath(entry.filename.replace("\\", "/")).name).startswith(".")
-            and not entry.is_dir()
-        }
-        if not 0 < len(entries) <= MAX_FILES:
-            raise InputError(
-                f"{path.name} holds {len(entries):,} files; expected 1 to {MAX_FILES}."
-            )
+        entries = _entries(path.name, archive)
         unpacked = 0
 
         def unpack(name: str) -> Path:
@@ -98,9 +89,6 @@ def read_bundle(path: Path) -> list[PairFile]:
         if NATIVE in entries and NATIVE not in manifest["pair_files"]:
             pairs = _with_details(pairs, read_file(unpack(NATIVE)).pairs)
         names = read_file(unpack(CLUSTERS)).names if CLUSTERS in entries else {}
-        fingerprints = (
-            rows.set_index("id").filter(["fingerprint"]).astype("uint64").get("fingerprint")
-        )
     return [
         replace(
             listed[0],
@@ -108,9 +96,23 @@ def read_bundle(path: Path) -> list[PairFile]:
             pairs=pairs,
             by_id=True,
             names=names,
-            fingerprints=fingerprints,
+            fingerprints=fingerprints.read_entries(rows),
         )
     ]
+
+
+def _entries(zip_name: str, archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
+    """The files by their bare names, whatever folder they were zipped in, but for hidden ones."""
+    entries: dict[str, zipfile.ZipInfo] = {}
+    for entry in archive.infolist():
+        name = PureWindowsPath(entry.filename).name
+        if entry.is_dir() or name.startswith("."):
+            continue
+        if entries.setdefault(name, entry) is not entry:
+            raise InputError(f"{zip_name} holds two files named {name}.")
+    if not 0 < len(entries) <= MAX_FILES:
+        raise InputError(f"{zip_name} holds {len(entries):,} files; expected 1 to {MAX_FILES}.")
+    return entries
 
 
 def _manifest(name: str, source: Source, snapshot: Snapshot, format: str) -> dict:
@@ -120,6 +122,7 @@ def _manifest(name: str, source: Source, snapshot: Snapshot, format: str) -> dic
         "index_base": FORMATS[format].base,
         "n_rows": len(source.ids),
         "id_column": source.schema.id_column,
+        "data_hash": content_key(pack(source.dataset)),
         "settings": {"n_clusters": snapshot.state.n_clusters, "columns": source.schema.to_dict()},
         "seed": snapshot.state.seed,
         "versions": {each: version(each) for each in ("pairloom", "numpy", "scikit-learn")},

@@ -1,5 +1,6 @@
 """Matching a file of pairs to a project's rows."""
 
+import re
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,11 +10,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pairloom.data import row_fingerprints
+from pairloom.data import AmbiguousFileError
 from pairloom.data.readers.sheets import SHEET_SUFFIXES
 from pairloom.data.wording import counted, listed
 from pairloom.errors import InputError
 from pairloom.exchange.bundle import read_bundle
+from pairloom.exchange.fingerprints import has_own_ids, renamed_ids
 from pairloom.exchange.formats import read_file
 from pairloom.exchange.formats.pair_file import PairFile, check_count
 from pairloom.project import Change, Conflict, Link, Name, Project
@@ -41,9 +43,14 @@ class Import:
 def read_pairs(path: Path) -> list[PairFile]:
     """Read a file in any constraint format, a table of clusters, or a ZIP of such files."""
     suffix = path.suffix.lower()
-    if suffix == ".zip" or (suffix not in SHEET_SUFFIXES and zipfile.is_zipfile(path)):
-        return read_bundle(path)
-    return [read_file(path)]
+    try:
+        if suffix == ".zip" or (suffix not in SHEET_SUFFIXES and zipfile.is_zipfile(path)):
+            return read_bundle(path)
+        return [read_file(path)]
+    except AmbiguousFileError as error:
+        # The reading options that its message offers apply to the data, not to this file.
+        problem = str(error).rpartition(" Set the ")[0]
+        raise InputError(f"{problem} Save it again as UTF-8 text or CSV.") from error
 
 
 def possible_bases(file: PairFile, source: Source) -> list[int]:
@@ -60,14 +67,15 @@ def match(file: PairFile, source: Source, base: int | None = None) -> Import:
     check_count(file.name, len(file.pairs))
     ends, notes = file.pairs[["a", "b"]].to_numpy(object), list(file.notes)
     numbers = _row_numbers(file, source)
+    renamed = renamed_ids(file.fingerprints, source, file.name)
     if numbers is None:
-        ends = _current_ids(ends.ravel(), file, source).reshape(-1, 2)
+        ends = _current_ids(ends.ravel(), renamed, source).reshape(-1, 2)
     else:
         base = _base(file, source, numbers, base)
         ends = source.ids.to_numpy()[numbers - base]
         if file.format != "matrix":
             notes.append(f"{file.name} was read as row numbers, with the first row as {base}.")
-    if file.fingerprints is None and file.by_id and len(ends) and not source.schema.id_column:
+    if numbers is None and renamed.empty and (len(ends) or file.names) and not has_own_ids(source):
         notes.append(
             f"The data has no id column, so {file.name} holds only if the rows are in the order "
             "it was made for."
@@ -75,7 +83,7 @@ def match(file: PairFile, source: Source, base: int | None = None) -> Import:
     found = rows_of(source.ids, ends.ravel()).reshape(-1, 2) >= 0
     unmatched = pd.unique(ends[~found]).tolist()
     names = [
-        Name(text, _current_ids(np.array(ids, object), file, source).tolist())
+        Name(text, _current_ids(np.array(ids, object), renamed, source).tolist())
         for text, ids in file.names.items()
     ]
     if len(ends) and not found.all(axis=1).any():
@@ -118,7 +126,7 @@ def _row_numbers(file: PairFile, source: Source) -> np.ndarray | None:
         # Rows without ids are numbered from 1, so an id 0 betrays a file that counts otherwise.
         ids = pd.Series(ends.to_numpy().ravel(), dtype="str")
         counts = (ids == "0").any() and ids.str.fullmatch("[0-9]{1,15}").all()
-        if not counts or source.schema.id_column or file.fingerprints is not None:
+        if not counts or has_own_ids(source):
             return None
     return ends.astype(np.int64).to_numpy()
 
@@ -145,16 +153,16 @@ def _base(file: PairFile, source: Source, numbers: np.ndarray, chosen: int | Non
     raise IndexBaseError(f"{span} of {n_rows:,}, and {doubt}.")
 
 
-def _current_ids(ids: np.ndarray, file: PairFile, source: Source) -> np.ndarray:
+def _current_ids(ids: np.ndarray, renamed: pd.Series, source: Source) -> np.ndarray:
     """What the file's ids are called in this data."""
-    if file.fingerprints is not None:
-        prints = file.fingerprints.reindex(ids, fill_value=0).to_numpy(np.uint64)
-        rows = row_fingerprints(source.dataset).get_indexer(prints)
-        # A row number that matches no row must not be taken for the row that has it now.
-        return np.where(rows >= 0, source.ids.to_numpy()[rows], ids + f" (in {file.name})")
-    if (absent := rows_of(source.ids, ids) < 0).any():
-        # Data that was itself exported as CSV keeps the apostrophe before an id such as =A1.
-        ids = np.where(absent & (rows_of(source.ids, "'" + ids) >= 0), "'" + ids, ids)
+    found = renamed.reindex(pd.Index(ids, dtype=object)).to_numpy()
+    ids = np.where(pd.isna(found), ids, found)
+    # Data that was itself exported as CSV keeps the apostrophe before an id such as =A1, and
+    # pandas writes the id 12 as 12.0. Either is tried only for an id that matches no row as typed.
+    for respell in (lambda text: f"'{text}", lambda text: re.sub(r"^(\d+)\.0$", r"\1", text)):
+        absent = np.flatnonzero(rows_of(source.ids, ids) < 0)
+        spellings = np.array([respell(text) for text in ids[absent]], object)
+        ids[absent] = np.where(rows_of(source.ids, spellings) >= 0, spellings, ids[absent])
     return ids
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pairloom.data import Dataset, Role, Schema, cells, column_numbers
+from pairloom.exchange import fingerprints
 from pairloom.exchange.formats import names
 from pairloom.exchange.tables import write_table
 from pairloom.project import ASIDE, Project, Snapshot
@@ -99,12 +100,17 @@ def write_rows(
     write_table(rows, file, kind, mixed)
 
 
-def cluster_table(snapshot: Snapshot) -> pd.DataFrame:
+def export_clusters(project: Project, file: IO[bytes], kind: str = "csv") -> None:
+    source, snapshot = current(project)
+    write_table(cluster_table(snapshot, fingerprints.entries(source)), file, kind)
+
+
+def cluster_table(snapshot: Snapshot, entries: np.ndarray | None) -> pd.DataFrame:
     """One row for each cluster. Importing it gives the names to whichever clusters hold its ids."""
     total, records = sum(snapshot.sizes.values()), []
     for cluster, size in snapshot.sizes.items():
         members = snapshot.members(cluster)
-        anchors = snapshot.ids[snapshot.core_rows(members, NAME_ANCHORS)]
+        anchors = snapshot.core_rows(members, NAME_ANCHORS)
         records.append(
             {
                 "cluster": cluster + 1,
@@ -112,7 +118,9 @@ def cluster_table(snapshot: Snapshot) -> pd.DataFrame:
                 "rows": size,
                 "share": round(size / total, 4),
                 "confidence": round(float(snapshot.confidence[members].mean()), 4),
-                names.ANCHORS: names.anchors_cell(anchors),
+                names.ANCHORS: names.anchors_cell(snapshot.ids[anchors]),
             }
         )
+        if entries is not None:
+            records[-1][fingerprints.COLUMN] = " ".join(entries[anchors])
     return pd.DataFrame(records)

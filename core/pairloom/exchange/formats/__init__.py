@@ -81,7 +81,7 @@ def read_file(path: Path) -> PairFile:
                 if file.read(2) == b"\x1f\x8b":  # its size says nothing of its size unpacked
                     raise InputError(f"{name} is gzipped. Unpack it first.")
             text = read_utf8(path)[0].decode()
-            if text.lstrip().startswith(("{", "[")):
+            if text.lstrip().startswith(("{", "[")) or path.suffix.lower() == ".json":
                 return documents.read_document(name, text)
             if text.lstrip().startswith(matrix.BANNER):
                 return matrix.read_matrix(name, text)

@@ -5,6 +5,7 @@ import json
 import pandas as pd
 
 from pairloom.errors import InputError
+from pairloom.exchange.fingerprints import read_entries
 from pairloom.exchange.formats.documents import parse_json
 from pairloom.exchange.formats.pair_file import PairFile, listed_pairs
 from pairloom.project.gestures import MAX_NAME
@@ -34,4 +35,11 @@ def read_names(name: str, table: pd.DataFrame) -> PairFile:
             if len(text) > MAX_NAME:
                 raise InputError(f"{name}, row {row:,}: a name has at most {MAX_NAME} characters.")
             names.setdefault(" ".join(text.split()), []).extend(ids)
-    return PairFile(name, "clusters", listed_pairs(name, []), by_id=True, names=names)
+    return PairFile(
+        name,
+        "clusters",
+        listed_pairs(name, []),
+        by_id=True,
+        names=names,
+        fingerprints=read_entries(table),
+    )

@@ -9,6 +9,8 @@ import pandas as pd
 from pairloom.data import read_table
 from pairloom.data.wording import listed, quoted
 from pairloom.errors import InputError
+from pairloom.exchange import fingerprints
+from pairloom.exchange.formats.lines import is_row_number
 from pairloom.exchange.formats.pair_file import PairFile, check_count, listed_pairs
 from pairloom.exchange.spreadsheet import unguarded
 from pairloom.exchange.tables import csv_bytes
@@ -36,7 +38,7 @@ def write_csv(pairs: pd.DataFrame) -> bytes:
         "type": np.where(pairs.same, "must_link", "cannot_link"),
         "confirmed": pairs.confirmed,
         **{end: pairs[end].astype("Int64").mask(pairs[end] < 0) for end in ("row_a", "row_b")},
-        **{detail: pairs[detail] for detail in DETAILS},
+        **{detail: pairs[detail] for detail in (*DETAILS, fingerprints.COLUMN) if detail in pairs},
     }
     return csv_bytes(pd.DataFrame(columns))
 
@@ -76,12 +78,7 @@ def read_sheet(name: str, table: pd.DataFrame) -> PairFile:
             f"{name}: expected the columns id_a, id_b and type, but found {listed(table.columns)}."
         )
     by_id = ends in _ID_HEADERS
-    a, b = (table[headers[end]] for end in ends)
-    for cells in (a, b):
-        valid = cells != "" if by_id else cells.str.fullmatch(r"[0-9]{1,15}(\.0*)?")
-        _check(name, cells, valid, "an id" if by_id else "a row number")
-    if not by_id:
-        a, b = a.astype(float).astype(int), b.astype(float).astype(int)
+    a, b = (_ends(name, table[headers[end]], by_id) for end in ends)
     kinds = _words(name, table[kind], _TYPES, "must_link or cannot_link") if kind else same
     pairs = listed_pairs(name, pd.DataFrame({"a": a, "b": b, "same": kinds}))
     if "confirmed" in headers:
@@ -91,7 +88,16 @@ def read_sheet(name: str, table: pd.DataFrame) -> PairFile:
             pairs[detail] = table[header]
     if kind is None and not by_id:
         return PairFile(name, "conclust", pairs, base=1)
-    return PairFile(name, "csv", pairs, by_id)
+    return PairFile(name, "csv", pairs, by_id, fingerprints=fingerprints.read_entries(table))
+
+
+def _ends(name: str, cells: pd.Series, by_id: bool) -> pd.Series:
+    if by_id:
+        _check(name, cells, cells != "", "an id")
+        return cells
+    numbers = pd.to_numeric(cells, errors="coerce").astype(float)
+    _check(name, cells, numbers.map(is_row_number), "a row number")
+    return numbers.astype("int64")
 
 
 def _plain(cells: pd.Series) -> pd.Series:

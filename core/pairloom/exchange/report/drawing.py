@@ -23,7 +23,8 @@ class Map:
     dot_size: float
     badges: list[tuple[int, int, int]]
     """The x, y and number of the largest clusters."""
-    links: list[tuple[bool, int, int, int, int]]
+    links: list[tuple]
+    """For each pair, whether it is a must-link, then the x and y of both ends."""
 
 
 def draw_map(xy: np.ndarray, snapshot: Snapshot, colour: Colour) -> Map:
@@ -33,7 +34,8 @@ def draw_map(xy: np.ndarray, snapshot: Snapshot, colour: Colour) -> Map:
     scale = ((size - 2 * MARGIN) / np.maximum(high - low, 1e-9)).min()
     places = (size / 2 + (xy - (low + high) / 2) * scale * [1, -1]).round().astype(int)
     shown = np.random.default_rng(0).permutation(len(xy))[:MAX_POINTS]
-    dots, badges = [], []
+    dots = []
+    badges: list[tuple[int, int, int]] = []
     largest_first = sorted(snapshot.sizes, key=lambda cluster: -snapshot.sizes[cluster])
     for cluster in [ASIDE, *largest_first]:
         points = places[shown[snapshot.labels[shown] == cluster]]

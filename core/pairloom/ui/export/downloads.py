@@ -1,20 +1,20 @@
 """What a project can hand over."""
 
 from dataclasses import replace
+from functools import partial
 from typing import IO
 
 import streamlit as st
 
 from pairloom.exchange.bundle import write_bundle
 from pairloom.exchange.formats import FORMATS
-from pairloom.exchange.pairs import left_out, pair_files, stored_pairs
+from pairloom.exchange.pairs import left_out, pair_files, write_pairs
 from pairloom.exchange.project_file import write_project
 from pairloom.exchange.report import render_report
-from pairloom.exchange.rows import cluster_table
-from pairloom.exchange.tables import write_table
+from pairloom.exchange.rows import export_clusters
 from pairloom.project import Project
 from pairloom.project.library import SUFFIX
-from pairloom.ui.export.files import Writer, download, row_downloads, stem
+from pairloom.ui.export.files import download, row_downloads, stem
 from pairloom.ui.frame import Visit
 from pairloom.ui.palette import cluster_colour
 from pairloom.ui.text import counted
@@ -40,7 +40,14 @@ def common_downloads(visit: Visit) -> None:
             f"{counted(len(snapshot.pairs) - n_must, 'cannot-link')}, by row id, with authors and "
             "notes. " + " ".join(left_out(snapshot.sorted_pairs, "csv")),
         )
-        download(visit, "Pairs CSV", f"{name}-pairs.csv", _bare("csv"), type="primary", key="pairs")
+        download(
+            visit,
+            "Pairs CSV",
+            f"{name}-pairs.csv",
+            partial(write_pairs, format="csv"),
+            type="primary",
+            key="pairs",
+        )
 
     report, clusters, project = st.columns(3, border=True)
     with report:
@@ -48,7 +55,7 @@ def common_downloads(visit: Visit) -> None:
         download(visit, "Report", f"{name}-report.html", _write_report, key="report")
     with clusters:
         _card("Table of clusters", "Names and sizes. Import it to carry the names elsewhere.")
-        download(visit, "Clusters CSV", f"{name}-clusters.csv", _write_clusters, key="clusters")
+        download(visit, "Clusters CSV", f"{name}-clusters.csv", export_clusters, key="clusters")
     with project:
         _card("Whole project", "Data, pairs and history, to open on another computer.")
         download(visit, "Project file", name + SUFFIX, write_project, key="project")
@@ -84,7 +91,9 @@ def other_formats(visit: Visit) -> None:
             )
             if len(files) == 1:
                 file_name = f"{name}-{chosen}-{next(iter(files))}"
-                download(visit, "Pairs only", file_name, _bare(chosen), key="bare")
+                download(
+                    visit, "Pairs only", file_name, partial(write_pairs, format=chosen), key="bare"
+                )
         for note in left_out(snapshot.sorted_pairs, chosen):
             st.caption(note)
     if not snapshot.pairs:
@@ -104,15 +113,5 @@ def _card(title: str, blurb: str) -> None:
         st.caption(blurb)
 
 
-def _bare(format: str) -> Writer:
-    return lambda project, file: file.write(
-        *pair_files(stored_pairs(project), project.ids, format).values()
-    )
-
-
 def _write_report(project: Project, file: IO[bytes]) -> None:
     file.write(render_report(project, cluster_colour).encode())
-
-
-def _write_clusters(project: Project, file: IO[bytes]) -> None:
-    write_table(cluster_table(project.snapshot()), file)

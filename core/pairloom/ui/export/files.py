@@ -1,16 +1,13 @@
-"""Files on their way to and from the browser."""
+"""Download buttons, and what the page's previews share."""
 
 import io
 import re
-import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any, Literal
 
 import pyarrow as pa
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from pairloom.data import Dataset
 from pairloom.errors import InputError
@@ -18,10 +15,8 @@ from pairloom.exchange.excel import check_fits
 from pairloom.exchange.rows import export_rows
 from pairloom.project import Project
 from pairloom.ui.frame import Visit
-from pairloom.ui.state import remember
 from pairloom.ui.text import plain
 
-T = TypeVar("T")
 Writer = Callable[[Project, IO[bytes]], object]
 
 
@@ -33,7 +28,7 @@ def download(visit: Visit, label: str, file_name: str, write: Writer, **style: A
         write(visit.project, buffer)
         return buffer.getvalue()
 
-    options = {"icon": ":material/download:", "on_click": "ignore"} | style
+    options: dict[str, Any] = {"icon": ":material/download:", "on_click": "ignore"} | style
     st.download_button(label, content, file_name, **options)
 
 
@@ -41,6 +36,11 @@ def stem(name: str) -> str:
     """The start of a download's name, safe in any file system and in an HTTP header."""
     bare = re.sub(r"(\.[A-Za-z]\w{1,7})?(\.gz)?$", "", name)
     return re.sub(r"\W+", "-", bare).strip("-")[:60] or "pairloom"
+
+
+def table_height(n_rows: int) -> int | Literal["content"]:
+    """Keep a preview within a laptop's screen."""
+    return 250 if n_rows > 6 else "content"
 
 
 def row_downloads(visit: Visit, new: Dataset | None = None) -> None:
@@ -65,22 +65,3 @@ def row_downloads(visit: Visit, new: Dataset | None = None) -> None:
                 disabled=bool(refusal),
                 help=refusal,
             )
-
-
-def read_uploads(
-    name: str, uploads: Sequence[UploadedFile], read: Callable[[list[Path]], T], *options: object
-) -> T | None:
-    """Read uploads once for each set of `options`, and drop the result when they are removed."""
-    kept: dict[tuple, T] = remember(name, dict)
-    key = (*(upload.file_id for upload in uploads), *options)
-    if key not in kept:
-        kept.clear()
-        if not uploads:
-            return None
-        with tempfile.TemporaryDirectory() as folder, st.spinner("Reading"):
-            paths = [Path(folder, str(i), Path(each.name).name) for i, each in enumerate(uploads)]
-            for path, upload in zip(paths, uploads, strict=True):
-                path.parent.mkdir()
-                path.write_bytes(upload.getbuffer())
-            kept[key] = read(paths)
-    return kept[key]

@@ -1,6 +1,6 @@
 """Pairs that were not clicked: from a file, or from a column. Both are previewed first."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 import streamlit as st
@@ -8,7 +8,7 @@ import streamlit as st
 from pairloom.data import Role
 from pairloom.errors import InputError
 from pairloom.exchange.formats import FORMATS
-from pairloom.exchange.formats.pair_file import MAX_BYTES, PairFile
+from pairloom.exchange.formats.pair_file import PairFile
 from pairloom.exchange.from_column import links_from_column
 from pairloom.exchange.importing import (
     Import,
@@ -21,8 +21,9 @@ from pairloom.exchange.importing import (
 )
 from pairloom.project import Link, Name
 from pairloom.project.source import Source
-from pairloom.ui.export.files import read_uploads
+from pairloom.ui.export.files import table_height
 from pairloom.ui.frame import Visit, go
+from pairloom.ui.home.upload import Upload, uploader
 from pairloom.ui.state import remember
 from pairloom.ui.text import counted, plain
 
@@ -35,10 +36,20 @@ MEANINGS = {
 
 @dataclass
 class Form:
-    round: int = 0
-    """Part of the widgets' keys, so that raising it empties them."""
+    upload: Upload = field(default_factory=Upload)
+    """Its key is part of the widgets' keys, so discarding it also empties them."""
+    files: dict[str, list[PairFile]] = field(default_factory=dict)
     outcome: str = ""
     conflicts: int = 0
+
+    def read(self) -> list[PairFile]:
+        """The uploaded files, read once."""
+        if self.upload.problem:
+            raise InputError(self.upload.problem)
+        if self.upload.key not in self.files:
+            found = [file for path in self.upload.paths for file in read_pairs(path)]
+            self.files = {self.upload.key: found}
+        return self.files[self.upload.key]
 
 
 @st.fragment
@@ -46,28 +57,25 @@ def import_pairs(visit: Visit) -> None:
     form = remember(f"import:{visit.project_id}", Form)
     choice, preview = st.columns([2, 3], gap="medium")
     with choice:
-        uploads = st.file_uploader(
-            "A file of pairs in any of the formats, a ZIP, or a table of clusters",
-            accept_multiple_files=True,
-            max_upload_size=MAX_BYTES // 10**6,
-            key=f"pair-files-{form.round}",
-        )
+        if not (form.upload.paths or form.upload.problem):
+            uploader(form.upload, "Pairs in any of the formats, a ZIP, or a table of clusters")
+            with preview:
+                _show_outcome(visit, form, "import")
+            return
         try:
-            files = read_uploads("pair-files", uploads, lambda paths: [*map(read_pairs, paths)])
-            flat = [file for group in files or [] for file in group]
-            found = [_matched(file, visit.project.source, i) for i, file in enumerate(flat)]
+            source = visit.project.source
+            found = [_matched(file, source, place) for place, file in enumerate(form.read())]
         except InputError as error:
             st.error(plain(error))
-            return
-    if not flat:
-        _show_outcome(visit, form, "import")
-    elif all(found):
-        imports = [each for each in found if each]
-        links = [link for each in imports for link in each.links]
-        with choice:
-            _offer(visit, form, "import", links, [name for each in imports for name in each.names])
-        with preview:
-            _preview(links, list(dict.fromkeys(i for each in imports for i in each.unmatched)))
+        else:
+            if all(found):
+                imports = [each for each in found if each]
+                links = [link for each in imports for link in each.links]
+                unmatched = dict.fromkeys(name for each in imports for name in each.unmatched)
+                with preview:
+                    _preview(links, list(unmatched))
+                _offer(visit, form, "import", links, [n for each in imports for n in each.names])
+        st.button("Choose other files", type="tertiary", on_click=form.upload.discard)
 
 
 @st.fragment
@@ -81,7 +89,7 @@ def pairs_from_column(visit: Visit) -> None:
             likely + source.schema.columns(Role.NUMBER, Role.TEXT),
             index=None,
             placeholder="Choose a column",
-            key=f"pair-column-{form.round}",
+            key=f"pair-column-{form.upload.key}",
         )
         if column is not None:
             apart = st.radio("What do its values mean?", MEANINGS, format_func=MEANINGS.get)
@@ -93,10 +101,10 @@ def pairs_from_column(visit: Visit) -> None:
             if column == source.schema.label_column:
                 st.caption("Agreement with this column will no longer be an independent check.")
             _offer(visit, form, "column", links, [])
-    if column is None:
-        _show_outcome(visit, form, "column")
-    else:
-        with preview:
+    with preview:
+        if column is None:
+            _show_outcome(visit, form, "column")
+        else:
             _preview(links, [])
 
 
@@ -108,7 +116,7 @@ def _matched(file: PairFile, source: Source, position: int) -> Import | None:
         found, doubt = None, str(error)
     bases = possible_bases(file, source)
     title = FORMATS[file.format].title if file.format in FORMATS else "table of clusters"
-    st.caption(plain(doubt or f"Recognised {file.name} as: {title}."))
+    (st.warning if doubt else st.caption)(plain(doubt or f"{file.name}: {title}."))
     if doubt or len(bases) > 1:
         base = st.radio(
             "Which number does the file give the first row?",
@@ -145,7 +153,8 @@ def _offer(visit: Visit, form: Form, kind: str, links: list[Link], names: list[N
         except InputError as error:
             st.error(plain(error))
             return
-        form.round, form.outcome, form.conflicts = form.round + 1, f"Added {what}.", len(conflicts)
+        form.upload.discard()
+        form.files, form.outcome, form.conflicts = {}, f"Added {what}.", len(conflicts)
         st.rerun()
 
 
@@ -172,7 +181,7 @@ def _preview(links: list[Link], unmatched: list[str]) -> None:
         f"{counted(n_must, 'must-link')} and {counted(len(links) - n_must, 'cannot-link')}"
         + (f"; the first {PREVIEW_PAIRS:,} are shown" if len(links) > PREVIEW_PAIRS else "")
     )
-    pairs.dataframe(shown, hide_index=True, height=215)
+    pairs.dataframe(shown, hide_index=True, height=table_height(len(shown)))
     if ids:
         ids.caption(f"No row for {counted(len(unmatched), 'id')}; their pairs wait unused")
-        ids.code("\n".join(unmatched), language=None, height=215)
+        ids.code("\n".join(unmatched), language=None, height=table_height(len(unmatched)))

@@ -1,50 +1,60 @@
 """Giving the rows of another file the project's clusters."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from pairloom.data import Dataset, read_dataset
 from pairloom.errors import InputError
 from pairloom.exchange.rows import current
-from pairloom.ui.export.files import read_uploads, row_downloads
+from pairloom.project import Snapshot
+from pairloom.ui.export.files import row_downloads, table_height
 from pairloom.ui.frame import Visit
+from pairloom.ui.home.upload import Upload, reading_options, uploader
+from pairloom.ui.state import remember
 from pairloom.ui.text import counted, plain
 
 
 @st.fragment
 def label_new_file(visit: Visit) -> None:
-    source, snapshot = current(visit.project)
+    upload = remember(f"new-rows:{visit.project_id}", Upload)
     choice, preview = st.columns([2, 3], gap="medium")
-    with choice:
-        uploads = [st.file_uploader("New rows, with the same columns", key="new-rows")]
-        if source.dataset.vectors is not None and uploads[0]:
-            uploads.append(st.file_uploader("Their metadata table (optional)", key="new-metadata"))
-
-        def read(paths: list[Path]) -> tuple[Dataset, np.ndarray, np.ndarray]:
-            new = read_dataset(paths[0], metadata=paths[1] if paths[1:] else None)
-            return new, *snapshot.predict(source.features().transform(new))
-
-        try:
-            version = (visit.project_id, snapshot.revision)
-            found = read_uploads("new-rows", [each for each in uploads if each], read, version)
-        except InputError as error:
-            st.error(plain(error))
-            return
-        if found is None:
+    if not upload.paths:
+        with choice:
+            uploader(upload, "New rows, with the same columns")
             st.caption("Each row gets the cluster it fits best. The project does not change.")
-            return
-        new, labels, confidence = found
-        for note in new.notes:
-            st.caption(plain(note))
-        row_downloads(visit, new)
+        return
+    with choice:
+        if new := upload.read():
+            source, snapshot = current(visit.project)
+            try:
+                with st.spinner("Finding each row's cluster"):
+                    predicted = snapshot.predict(source.features().transform(new))
+            except InputError as error:
+                st.error(plain(error))
+            else:
+                st.caption(plain(" ".join([f"{new.name}, with clusters added.", *new.notes])))
+                row_downloads(visit, new)
+                with preview:
+                    _summary(snapshot, *predicted)
+        reading_options(upload)
+        st.button("Use another file", type="tertiary", on_click=upload.discard)
+
+
+def _summary(snapshot: Snapshot, labels: np.ndarray, confidence: np.ndarray) -> None:
     by_cluster = pd.Series(confidence).groupby(labels).agg(["size", "mean"])
     summary = {
         "Cluster": [snapshot.name_of(cluster) for cluster in by_cluster.index],
         "Rows": by_cluster["size"],
-        "Mean confidence": by_cluster["mean"].map("{:.0%}".format),
+        "Mean confidence": by_cluster["mean"],
     }
-    preview.caption(f"Where the {counted(new.n_rows, 'new row')} fall")
-    preview.dataframe(pd.DataFrame(summary), hide_index=True, height=215)
+    st.caption(f"Where the {counted(len(labels), 'new row')} fall")
+    st.dataframe(
+        pd.DataFrame(summary),
+        column_config={
+            "Mean confidence": st.column_config.ProgressColumn(
+                format="percent", min_value=0, max_value=1
+            )
+        },
+        hide_index=True,
+        height=table_height(len(by_cluster)),
+    )
