@@ -49,7 +49,7 @@ def test_a_bad_project_file_is_refused_and_leaves_nothing(
             db.execute(damage)
     with pytest.raises(InputError, match=f"sent.pairloom.*{cause}"):
         library.adopt(path)
-    assert len(list((library.folder / "projects").iterdir())) == 1
+    assert {path.stem for path in (library.folder / "projects").iterdir()} == {project.id}
 
 
 @pytest.mark.parametrize("name", ["../library/projects/x", "", "/etc/passwd", "missing"])

@@ -105,7 +105,7 @@ class Library:
             project = self._live.pop(project_id, None)
         if project:
             project.close()
-        self._path(project_id).unlink(missing_ok=True)
+        _remove(self._path(project_id))
 
     def close(self) -> None:
         with self._lock:
@@ -133,7 +133,7 @@ class Library:
             raise StorageError(f"The project could not be saved: {error.strerror}.") from error
         finally:
             with suppress(OSError):
-                draft.unlink()
+                _remove(draft)
 
     def _keep(self, project: Project) -> Project:
         with self._lock:
@@ -142,6 +142,11 @@ class Library:
             while len(self._kept) > KEPT_OPEN:
                 self._kept.popitem(last=False)
             return project
+
+
+def _remove(path: Path) -> None:
+    for sidecar in ("", "-wal", "-shm", "-journal"):
+        Path(f"{path}{sidecar}").unlink(missing_ok=True)
 
 
 def _listing(path: Path) -> Listing:

@@ -1,13 +1,15 @@
 """Stored pairs against the current rows: in force, in conflict, or naming a missing row."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
+from pairloom.constraints import ContradictionError, PairSet
 from pairloom.constraints.contradictions import Ledger
 from pairloom.project.state import Statement
 
@@ -58,29 +60,37 @@ class SortedPairs:
     in_force: list[Pair]
     conflicts: list[Conflict]
     unmatched: list[Pair]
+    must_link: np.ndarray
+    """With `cannot_link`, the pairs in force as the engine takes them: confirmed ones twice."""
+    cannot_link: np.ndarray
+    pair_set: PairSet
 
     @classmethod
     def from_statements(cls, statements: Iterable[Statement], ids: pd.Index) -> Self:
         """Sort pairs, oldest first, so that a later pair never overrules an earlier one."""
         statements = list(statements)
         rows = rows_of(ids, [end for each in statements for end in each[:2]]).reshape(-1, 2)
+        matched = (rows >= 0).all(axis=1)
+        stored = [Pair(*each, *ends) for each, ends in zip(statements, rows.tolist(), strict=True)]
+        usable, unmatched = list(compress(stored, matched)), list(compress(stored, ~matched))
+        with suppress(ContradictionError):  # the usual case needs no walk through the pairs
+            return cls._of(usable, [], unmatched, len(ids))
         ledger: Ledger[int] = Ledger()
-        in_force, unmatched, refused = [], [], []
-        for statement, (a, b) in zip(statements, rows.tolist(), strict=True):
-            pair = Pair(*statement, a, b)
-            if a < 0 or b < 0:
-                unmatched.append(pair)
-            elif chain := ledger.add(a, b, pair.same):
-                refused.append((pair, chain))
-            else:
-                in_force.append(pair)
-        return cls(in_force, _conflicts(refused, in_force), unmatched)
+        chains = [(pair, ledger.add(pair.row_a, pair.row_b, pair.same)) for pair in usable]
+        in_force = [pair for pair, chain in chains if not chain]
+        refused = [(pair, chain) for pair, chain in chains if chain]
+        return cls._of(in_force, _conflicts(refused, in_force), unmatched, len(ids))
 
-    def for_engine(self, same: bool) -> np.ndarray:
-        """Return one kind of pair as rows, with each confirmed pair listed twice."""
-        kind = [(p.row_a, p.row_b, 1 + p.confirmed) for p in self.in_force if p.same == same]
-        table = np.array(kind, dtype=np.int64).reshape(-1, 3)
-        return np.repeat(table[:, :2], table[:, 2], axis=0)
+    @classmethod
+    def _of(
+        cls, in_force: list[Pair], conflicts: list[Conflict], unmatched: list[Pair], n_rows: int
+    ) -> Self:
+        fields = [value for p in in_force for value in (p.row_a, p.row_b, p.same, p.confirmed)]
+        table = np.array(fields, dtype=np.int64).reshape(-1, 4)
+        table = np.repeat(table, 1 + table[:, 3], axis=0)
+        must, cannot = (table[table[:, 2] == same, :2] for same in (True, False))
+        pair_set = PairSet.from_pairs(n_rows, must, cannot)
+        return cls(in_force, conflicts, unmatched, must, cannot, pair_set)
 
 
 def rows_of(ids: pd.Index, wanted: Iterable[str]) -> np.ndarray:
@@ -89,8 +99,6 @@ def rows_of(ids: pd.Index, wanted: Iterable[str]) -> np.ndarray:
 
 
 def _conflicts(refused: list[tuple[Pair, list[int]]], in_force: list[Pair]) -> list[Conflict]:
-    if not refused:
-        return []
     known = [*in_force, *(pair for pair, _ in refused)]
     between = {(frozenset((p.row_a, p.row_b)), p.same): p for p in known}
     conflicts = []

@@ -50,8 +50,8 @@ class Snapshot:
         aside = rows_of(ids, state.aside)
         model = copy.copy(model)
         model.update(
-            must_link=pairs.for_engine(same=True),
-            cannot_link=pairs.for_engine(same=False),
+            must_link=pairs.must_link,
+            cannot_link=pairs.cannot_link,
             n_clusters=state.n_clusters,
             set_aside=np.sort(aside[aside >= 0]),
         )
@@ -107,10 +107,9 @@ class Snapshot:
         """The stored pairs that name an id which is not in the data."""
         return self.sorted_pairs.unmatched
 
-    @cached_property
+    @property
     def pair_set(self) -> PairSet:
-        kinds = (self.sorted_pairs.for_engine(same) for same in (True, False))
-        return PairSet.from_pairs(len(self.ids), *kinds)
+        return self.sorted_pairs.pair_set
 
     @cached_property
     def name_homes(self) -> dict[str, int | None]:
