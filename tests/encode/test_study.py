@@ -68,7 +68,7 @@ def test_a_loss_is_called_a_loss():
 
 @pytest.mark.parametrize(("error", "outcome"), [(0.01, "wins"), (0.02, "tie")])
 def test_a_gap_within_noise_is_no_win(error, outcome):
-    found, words = verdict("it", {RAW: 0.5, PCA: 0.6, PLAIN: 0.63}, lambda a, b: error)
+    found, words = verdict("it", "scale", {RAW: 0.5, PCA: 0.6, PLAIN: 0.63}, lambda a, b: error)
     assert (found, "within noise" in words) == (outcome, outcome == "tie")
 
 

@@ -118,6 +118,6 @@ def _study(
     parameters = settings_for(args.recipe, features.matrix, len(labels.names) if labels else None)
     parameters |= {name: value for name, value in given.items() if value is not None}
     if args.components is not None:
-        parameters["n_components"] = min(args.components, *features.matrix.shape) or None
+        parameters["n_components"] = args.components or None
     plan = Plan(args.recipe, parameters, labels, args.search, seed=args.seed)
     return run_study(features.matrix, plan, show_progress), features.report

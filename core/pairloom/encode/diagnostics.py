@@ -20,8 +20,10 @@ MIN_PAIRS = 5  # of each kind
 def against_labels(labels: Labels, curves: Mapping[str, Curve]) -> dict[str, Any]:
     """Return the verdict, the learning curves and the ALC of each class."""
     exam = labels.exam
+    ceiling = float(area(exam.ceiling()))
     outcome, words = verdict(
         f"learning “{labels.column}” from a few labelled rows",
+        f"chance is 0; the ceiling is {ceiling:.2f}",
         {name: curve.alc for name, curve in curves.items()},
         lambda first, second: curves[first].alc_error(curves[second]),
     )
@@ -36,7 +38,7 @@ def against_labels(labels: Labels, curves: Mapping[str, Curve]) -> dict[str, Any
         "label_column": labels.column,
         "scored_rows": len(labels.rows),
         "sizes": exam.sizes,
-        "ceiling": {"alc": float(area(exam.ceiling())), "auc": exam.ceiling().tolist()},
+        "ceiling": {"alc": ceiling, "auc": exam.ceiling().tolist()},
         "scores": [
             {
                 "name": name,
@@ -96,6 +98,7 @@ def against_pairs(similarities: Mapping[str, np.ndarray], same: np.ndarray) -> d
     must, cannot = int(same.sum()), int((~same).sum())
     outcome, words = verdict(
         f"telling {must:,} of your must-links from {cannot:,} of your cannot-links",
+        "chance is 0.5",
         {name: auc for name, (auc, _) in found.items()},
         lambda first, second: float(np.linalg.norm(found[first][1] - found[second][1])),
     )

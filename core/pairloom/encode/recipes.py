@@ -65,11 +65,15 @@ def settings_for(recipe: str, X: Matrix, n_classes: int | None) -> dict[str, Any
         parameters["n_clusters"] = n_classes + SPARE_CLUSTERS
     if recipe == "general" and sp.issparse(X):
         parameters["metric"] = "cosine"
-    if parameters["n_components"]:
-        parameters["n_components"] = min(parameters["n_components"], *X.shape)
     if parameters.get("tfidf") and not _are_counts(X):  # text columns are weighted already
         parameters["tfidf"] = False
-    return parameters
+    return capped(parameters, X)
+
+
+def capped(parameters: dict[str, Any], X: Matrix) -> dict[str, Any]:
+    """Return the parameters with no more components than `X` has."""
+    wanted = parameters["n_components"]
+    return parameters | {"n_components": wanted and min(wanted, *X.shape)}
 
 
 def describe(parameters: dict[str, Any]) -> str:

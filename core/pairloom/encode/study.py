@@ -12,7 +12,7 @@ from pairloom.encode.encoder import StochasticKMeansEncoder
 from pairloom.encode.guidance import clusters_needed
 from pairloom.encode.labels import MAX_SCORED_ROWS, Labels, sample_rows
 from pairloom.encode.preparation import Preparation
-from pairloom.encode.recipes import RECIPES, describe
+from pairloom.encode.recipes import RECIPES, capped, describe
 from pairloom.encode.search import search
 from pairloom.encode.verdict import GUIDED, PCA, PLAIN, RAW
 from pairloom.errors import InputError
@@ -85,7 +85,7 @@ def run_study(X: Matrix, plan: Plan, progress: Progress) -> Study:
             for alc, name, tried in trials
         ]
         progress = _part(progress, 0.6, 1)
-    plan = _with_room_for_pairs(plan, notes)
+    plan = _made_to_fit(plan, X, notes)
 
     encodings, wanted = (
         {},
@@ -110,8 +110,7 @@ def run_study(X: Matrix, plan: Plan, progress: Progress) -> Study:
         summary |= diagnostics.run_by_run(
             labels, runs, errors, curves[name], _part(progress, 0.65, 0.9)
         )
-        count = min(baseline["n_components"], *X.shape)
-        summary["baseline"] = describe(baseline | {"n_components": count, "metric": "euclidean"})
+        summary["baseline"] = describe(capped(baseline, X) | {"metric": "euclidean"})
     if evidence := _pair_evidence(X, plan, encodings[PLAIN], notes, _part(progress, 0.9, 0.95)):
         summary["pairs"] = evidence
         if not labels:
@@ -167,12 +166,12 @@ def _scored_rows(plan: Plan, notes: list[str]) -> tuple[Labels | None, Labels | 
     return choosing, labels
 
 
-def _with_room_for_pairs(plan: Plan, notes: list[str]) -> Plan:
+def _made_to_fit(plan: Plan, X: Matrix, notes: list[str]) -> Plan:
     asked = plan.parameters["n_clusters"]
     needed = clusters_needed(plan.respected, asked) if plan.respected else asked
     if needed > asked:
         notes.append(f"Your cannot-links do not fit in {asked} clusters, so each run has {needed}.")
-    return replace(plan, parameters=plan.parameters | {"n_clusters": needed})
+    return replace(plan, parameters=capped(plan.parameters, X) | {"n_clusters": needed})
 
 
 def _encode(

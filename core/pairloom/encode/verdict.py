@@ -23,7 +23,7 @@ def compare(first: str, second: str, scores: Mapping[str, float], error: GapErro
     return "wins" if gap > 0 else "loses"
 
 
-def verdict(task: str, scores: Mapping[str, float], error: GapError) -> tuple[str, str]:
+def verdict(task: str, scale: str, scores: Mapping[str, float], error: GapError) -> tuple[str, str]:
     """Return how the encoding fares against the better baseline at `task`, and say it."""
     ours = GUIDED if GUIDED in scores else PLAIN
     rival, other = sorted((RAW, PCA), key=lambda name: -scores[name])
@@ -39,8 +39,8 @@ def verdict(task: str, scores: Mapping[str, float], error: GapError) -> tuple[st
         "tie": " The gap to the better of those is within noise.",
     }[outcome]
     words = (
-        f"{opening} At {task}, it scores {scores[ours]:.2f}, against {scores[rival]:.2f} for the"
-        f" {rival.lower()} and {scores[other]:.2f} for the {other.lower()}.{ending}"
+        f"{opening} For {task}, it scores {scores[ours]:.2f}, against {scores[rival]:.2f} for the"
+        f" {rival.lower()} and {scores[other]:.2f} for the {other.lower()} ({scale}).{ending}"
     )
     if ours == GUIDED:
         effect = {"wins": "help", "loses": "do harm", "tie": "make no clear difference"}

@@ -19,7 +19,7 @@ from pairloom.ui.text import plain
 POLL_SECONDS = 0.4
 PURPOSE = "Turn your rows into codes that a classifier can learn from with only a few labels"
 HOW = (
-    "Your rows are clustered a hundred times, each time from a different random start. A row's code"
+    "Your rows are clustered many times, each time from a different random start. A row's code"
     " lists the clusters it fell in. You are then told whether these codes beat the data as it is."
 )
 
@@ -72,8 +72,7 @@ def _progress(work: Work) -> None:
 def _verdict(visit: Visit, summary: dict[str, Any], study: Study | None) -> None:
     headline, _, rest = summary["verdict"].partition(". ")
     small_print = tag("p.muted", " ".join([summary["method"], *summary["notes"]]))
-    with st.container(
-        horizontal=True, vertical_alignment="center", key=f"verdict-{summary['outcome']}"
-    ):
+    key = f"verdict-{summary['outcome']}"
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center", key=key):
         st.html(tag("div.verdict", tag("strong", headline), tag("p", rest), small_print))
         download_menu(visit, summary, study)

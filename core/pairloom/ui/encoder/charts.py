@@ -25,7 +25,7 @@ def learning_curves(summary: dict[str, Any]) -> None:
         colour = COLOURS[score["name"]]
         bands.append(_band(sizes, score["auc"], score["auc_error"], colour))
         lines.append(_line(sizes, score["auc"], score["name"], colour))
-    ceiling = _line(sizes, summary["ceiling"]["auc"], "Perfect codes", GREY)
+    ceiling = _line(sizes, summary["ceiling"]["auc"], "Ceiling", GREY)
     ceiling.update(mode="lines", line={"dash": "dash", "width": 1.5})
     x = {"title": "Labelled rows to learn from", "type": "log", "tickvals": sizes}
     _show("curves", [*bands, *lines, ceiling], x, {"title": "AUC on the other rows"}, hovermode="x")

@@ -45,9 +45,12 @@ def choose_plan(project: Project, snapshot: Snapshot, last: dict[str, Any] | Non
         )
         n_classes = len(labels.names) if labels else len(snapshot.sizes)
         preset = settings_for(recipe, project.features.matrix, n_classes)
-        if last and (last["recipe"], last["label_column"]) == (recipe, column):
-            preset = last["parameters"]
-        parameters = preset | _parameters(preset, project, f"{stamp}:{recipe}:{column}")
+        if last and last["recipe"] == recipe:
+            same_classes = last["label_column"] == column
+            preset = last["parameters"] | (
+                {} if same_classes else {"n_clusters": preset["n_clusters"]}
+            )
+        parameters = preset | _parameters(preset, project, f"{stamp}:{recipe}")
     respected = snapshot.pair_set if respect and n_pairs else None
     return Plan(recipe, parameters, labels, respected=respected, evidence=own_judgements(snapshot))
 
@@ -80,7 +83,9 @@ def _parameters(preset: dict[str, Any], project: Project, key: str) -> dict[str,
         ("n_components", "Components (0 for none)", 0, min(MAX_COMPONENTS, *shape)),
     ]:
         value = min(preset[name] or 0, highest)
-        chosen[name] = left.number_input(label, lowest, highest, value, key=f"{name}:{key}") or None
+        chosen[name] = (
+            left.number_input(label, lowest, highest, value, key=f"{name}:{key}:{value}") or None
+        )
     for name, label in VARIANTS.items():
         options = CHOICES[name]
         chosen[name] = right.selectbox(

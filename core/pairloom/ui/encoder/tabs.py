@@ -41,14 +41,14 @@ def _curves(summary: Summary) -> None:
     with chart:
         charts.learning_curves(summary)
     with side:
-        ceiling = {"name": "Perfect codes", "alc": summary["ceiling"]["alc"]}
+        ceiling = {"name": "Ceiling", "alc": summary["ceiling"]["alc"]}
         _scoreboard([*summary["scores"], ceiling], "alc", "Score (ALC)")
         _explain(
             "A higher curve means that the classes are learnt from fewer labels. The score is the"
-            " area under it, where 0 is chance. Perfect codes spell out each row's class; even they"
-            " cannot teach a class before one of its rows has been seen."
+            " area under it, where 0 is chance. The ceiling is for codes that spell out each row's"
+            " class: even they cannot teach a class before one of its rows has been seen."
         )
-        _explain(f"Principal components here: {summary['baseline']}.")
+        _explain(f"The yellow line is for {summary['baseline']}.")
 
 
 def _classes(summary: Summary) -> None:
@@ -116,10 +116,10 @@ def _stability(project: Project, study: Study | None) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         shown = f" A sample of {charts.MAP_ROWS:,} rows." if n > charts.MAP_ROWS else ""
-        mean = f"{study.summary['stability']:.0%} on average"
+        mean = f"{study.summary['stability']:.0%} of them"
         _title(
-            "Which rows keep the same companions?",
-            f"Orange rows change them most from run to run; {mean}.{shown}",
+            "Which rows keep their companions?",
+            f"Rows keep {mean} from run to run; orange ones keep fewest.{shown}",
         )
         charts.stability_map(project.layout().xy, study.stability, project.ids)
     with right:
