@@ -47,26 +47,39 @@ def test_a_project_from_a_newer_version_is_named_and_left_alone(home, saved):
         with pytest.raises(StorageError, match="newer version of Pairloom"):
             attempt()
     assert "newer version" in library.recent()[0].problem
-    assert [each.read_bytes() for each in path.parent.iterdir()] == [before]
+    assert path.read_bytes() == before and not list(path.parent.glob("*.part*"))
 
 
-def test_a_full_disk_is_explained_and_damages_nothing(tmp_path):
+def test_a_project_taken_from_a_killed_servers_folder_has_its_last_edits(home, saved, tmp_path):
+    (path,) = (home / "projects").iterdir()
+    with closing(Library(home)) as library, closing(Library(tmp_path)) as elsewhere:
+        library.open(saved[0]).commit("ann", "pair", [Link("2", "3", False)])
+        left_behind = shutil.copytree(path.parent, tmp_path / "left behind") / path.name
+        assert len(elsewhere.adopt(left_behind).state.statements) == 2
+
+
+@pytest.mark.parametrize("when", ["open", "closed"])
+def test_a_full_disk_is_explained_and_damages_nothing(tmp_path, when):
     """Runs `fill_the_disk` on a 2 MB file system that only that process can see."""
     mounted = ["unshare", "-Urm", "sh", "-c", 'mount -t tmpfs -o size=2m none "$0" && exec "$@"']
     if not shutil.which("unshare") or subprocess.run([*mounted, tmp_path, "true"]).returncode:
         pytest.skip("this system cannot make a private file system")
-    run = [*mounted, tmp_path, sys.executable, __file__, tmp_path]
+    run = [*mounted, tmp_path, sys.executable, __file__, tmp_path, when]
     done = subprocess.run(run, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
 
-def fill_the_disk(folder):
+def fill_the_disk(folder, when):
     library = Library(folder)
     project = library.create(*load_example("wine"), 3)
     project.commit("ann", "pair", [Link("1", "170", True)])
+    project_id = project.id
+    if when == "closed":
+        library.close()
     with pytest.raises(OSError, match="No space"):
         (folder / "ballast").write_bytes(bytes(3 << 20))
 
+    project = library.open(project_id)
     for attempt in (
         lambda: project.commit("ann", "pair", [Link("2", "3", False)]),
         lambda: project.undo("ann"),
@@ -85,10 +98,10 @@ def fill_the_disk(folder):
     (folder / "ballast").unlink()
     project.commit("ann", "pair", [Link("2", "3", False)])
     assert len(Library(folder).open(project.id).snapshot().pairs) == 2
-    assert [path.suffix for path in (folder / "projects").iterdir()] == [".pairloom"]
+    assert len(library.recent()) == 1 and not list(folder.glob("projects/*.part*"))
 
 
 if __name__ == "__main__":
     from pathlib import Path
 
-    fill_the_disk(Path(sys.argv[1]))
+    fill_the_disk(Path(sys.argv[1]), sys.argv[2])
