@@ -54,7 +54,7 @@ def test_the_report_shows_the_project_and_keeps_text_as_text(blobs, project_of):
     project.commit(MARKUP, "name", [*named, Link("s20", "s23", True, note=MARKUP)])
     project.commit("ann", "aside", [SetAside(["s59"]), Link("007", "7", False)])
     project.rename(MARKUP)
-    project.put_result("encoder", ENCODER)
+    project.put_result("encoder", ENCODER | {"data_key": project.source.key})
     moved = (project.snapshot().labels != project.baseline().labels).sum()
 
     page = Page(project)
@@ -69,6 +69,7 @@ def test_the_report_shows_the_project_and_keeps_text_as_text(blobs, project_of):
         "Not used: 1 pair in conflict",
         f"The encoding wins on {MARKUP}.",
         "0.750 ± 0.010",
+        "higher y",
         "<b>&</b>",
     ):
         assert words in page.text
@@ -76,7 +77,9 @@ def test_the_report_shows_the_project_and_keeps_text_as_text(blobs, project_of):
 
 def test_without_pairs_there_is_one_map_and_any_sampling_is_stated(blobs, project_of, monkeypatch):
     monkeypatch.setattr(drawing, "MAX_POINTS", 25)
-    page = Page(with_own_map(blobs, project_of))
+    project = with_own_map(blobs, project_of)
+    project.put_result("encoder", ENCODER | {"data_key": "of data since replaced"})
+    page = Page(project)
     assert len(re.findall("M", "".join(page.paths("dots")))) == 25
     assert "A random sample of 25 rows is drawn" in page.text
     assert "Encoder" not in page.text

@@ -28,6 +28,8 @@ def render_report(project: Project, colour: drawing.Colour) -> str:
     source, after = current(project)
     before, layout = after.without_pairs, project.layout()
     encoder = project.get_result("encoder")
+    if encoder and encoder["data_key"] != source.key:  # it describes data since replaced
+        encoder = None
     scores = None
     if source.truth is not None:
         scores = [agreement(snapshot.labels, source.truth) for snapshot in (before, after)]

@@ -75,7 +75,12 @@ def import_pairs(visit: Visit) -> None:
                 with preview:
                     _preview(links, list(unmatched))
                 _offer(visit, form, "import", links, [n for each in imports for n in each.names])
-        st.button("Choose other files", type="tertiary", on_click=form.upload.discard)
+        st.button(
+            "Choose other files",
+            type="tertiary",
+            icon=":material/arrow_back:",
+            on_click=form.upload.discard,
+        )
 
 
 @st.fragment

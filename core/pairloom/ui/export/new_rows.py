@@ -37,7 +37,12 @@ def label_new_file(visit: Visit) -> None:
                 with preview:
                     _summary(snapshot, *predicted)
         reading_options(upload)
-        st.button("Use another file", type="tertiary", on_click=upload.discard)
+        st.button(
+            "Use another file",
+            type="tertiary",
+            icon=":material/arrow_back:",
+            on_click=upload.discard,
+        )
 
 
 def _summary(snapshot: Snapshot, labels: np.ndarray, confidence: np.ndarray) -> None:
