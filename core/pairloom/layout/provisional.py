@@ -5,6 +5,7 @@ between them, and each row settles among its neighbours. Nothing here needs comp
 """
 
 import numpy as np
+from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 
 from pairloom.graph.neighbours import Neighbours, cell_means, query_neighbours
@@ -27,7 +28,7 @@ def sketch(distinct: Distinct) -> np.ndarray:
     points, rng = distinct.points, np.random.default_rng(0)
     if len(points) <= distinct.rows.shape[1] + 1:  # every row is every other's neighbour
         return normalise(_flatten(points))
-    centres, cell = _pool(points, rng)
+    centres, cell = _pool(points, distinct.rows, rng)
     places = _arrange(_affinities(centres, cell, distinct.rows), _flatten(centres), rng)
     if len(centres) == len(points):
         return normalise(places[cell])
@@ -50,10 +51,18 @@ def _flatten(points: np.ndarray) -> np.ndarray:
     return np.pad(xy, [(0, 0), (0, 2 - xy.shape[1])])
 
 
-def _pool(points: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def _pool(
+    points: np.ndarray, rows: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
     """K-means centres, and each row's cell."""
     if len(points) <= CELLS:
         return points, np.arange(len(points))
+    # Averaging over the nearest rows first keeps a cell from straddling groups that lie close.
+    near = rows[:, :7]
+    starts = np.arange(0, near.size + 1, near.shape[1])
+    shares = np.full(near.size, 1 / near.shape[1], np.float32)
+    average = sparse.csr_array((shares, near.ravel(), starts), (len(points), len(points)))
+    points = average @ (average @ points)
     sample = points[rng.choice(len(points), min(len(points), 25 * CELLS), replace=False)]
     centres = sample[:CELLS]
     for _ in range(2):
