@@ -70,13 +70,12 @@ def _model() -> tuple[Any, Any]:
     if not sentence_model_installed():
         raise InputError("Comparing texts by meaning needs an extra: pip install 'pairloom[text]'.")
     import onnxruntime
-    from tokenizers import Tokenizer
+    from tokenizers import Padding, Tokenizer, Truncation
 
     tokenizer = Tokenizer.from_file(_fetch("tokenizer.json"))
-    tokenizer.enable_truncation(MAX_TOKENS)
-    tokenizer.enable_padding()
+    tokenizer.truncation, tokenizer.padding = Truncation(MAX_TOKENS), Padding()
     onnxruntime.disable_telemetry_events()
-    return tokenizer, onnxruntime.InferenceSession(
+    return tokenizer.compile(), onnxruntime.InferenceSession(
         _fetch("onnx/model.onnx"), providers=["CPUExecutionProvider"]
     )
 

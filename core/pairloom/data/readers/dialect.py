@@ -43,8 +43,11 @@ def find_separator(head: str, chosen: str | None) -> str:
         has_header = bool(rows) and len(rows[0]) > 1
         if agreeing > most and (has_header or agreeing > len(rows) / 2):
             best, most = separator, agreeing
-    one_decimal = [re.fullmatch(r"\s*[+-]?\d+(,\d+)?\s*", line) for line in lines[1:]]
-    return ONE_COLUMN if best == "," and "," not in lines[0] and all(one_decimal) else best
+    if best == "," and "," not in lines[0]:  # one column, if its commas are decimal or prose
+        decimal = all(re.fullmatch(r"\s*[+-]?\d+(,\d+)?\s*", line) for line in lines[1:])
+        prose = not any(re.search(r",(?! [^\W\d])", line) for line in lines[1:])
+        return ONE_COLUMN if decimal or prose else best
+    return best
 
 
 def without_padding(content: bytes, separator: str) -> tuple[bytes, str]:

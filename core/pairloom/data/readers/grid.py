@@ -27,8 +27,16 @@ def find_header(name: str, rows: Rows, header_row: int | None) -> tuple[list[str
     two_rows = _continues_header(rows[start + 1 :])
     if two_rows and len(set(rows[start + 1]) - {""}) > len(set(rows[start]) - {""}):
         start, two_rows = start + 1, False  # the upper row only groups the columns
+    headless = _holds_data(rows[start:])
+    if (
+        headless
+        and start
+        and sum(map(bool, rows[start - 1])) > 1
+        and not _is_remark(rows[start - 1])
+    ):
+        start, headless = start - 1, False  # a header with fewer names than there are columns
     notes = skipped(rows[:start], "above the table")
-    if _holds_data(rows[start:]):
+    if headless:
         return [], start, [*notes, "The first row holds data, so the columns were numbered."]
     body = start + 1 + two_rows
     return list(rows[start]), body, notes + skipped(rows[start + 1 : body], "under the header")
@@ -56,7 +64,7 @@ def _first_full_row(rows: Rows) -> int:
 
 def _is_remark(row: Sequence[str]) -> bool:
     """Spot "# Made by hand" and "Exported:", "3 May"."""
-    first, *rest = [cell.strip() for cell in row if cell.strip()]
+    first, *rest = [cell.strip() for cell in row if cell.strip()] or [""]
     labelled = first.endswith(":") and len(rest) == 1 and not rest[0].endswith(":")
     return labelled or re.match(r"#\s*\S+:|#\s+\S+\s+\S+\s+\S", first) is not None
 
@@ -93,7 +101,7 @@ def _holds_data(rows: Rows) -> bool:
         below = numbers[1:, numeric & read[0]]
         low, high = np.nanmin(below, axis=0), np.nanmax(below, axis=0)
         unlike = (top < 2 * low - high) | (top > 2 * high - low)
-        in_step = (np.diff(top) == 1).all() and (top[0] in (0, 1) or len(top) > 2)
+        in_step = (np.diff(top) == 1).all() and (top[0] in (0, 1) or len(top) > 2 or unlike.all())
         return not (in_step or (len(below) > 4 and unlike.mean() > 0.5))
     return True
 

@@ -52,7 +52,8 @@ def read_sheet(path: Path, options: ReadOptions) -> Dataset:
             raise InputError(
                 f"{path.name} has no sheet {quoted(options.sheet)}, only {listed(names)}."
             )
-        sheets = map(workbook.get_sheet_by_name, [options.sheet] if options.sheet else names)
+        wanted = [options.sheet] if options.sheet else names
+        sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in wanted)
         sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
         limits.check_shape(path.name, sheet.height, sheet.width)
         if sheet.start is None:

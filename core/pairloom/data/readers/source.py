@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import tokenize
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -20,7 +21,14 @@ GZIP_MAGIC = b"\x1f\x8b"
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 DAMAGE = (
     *(ValueError, KeyError, IndexError, TypeError, OverflowError, EOFError, OSError, RuntimeError),
-    *(csv.Error, zipfile.BadZipFile, zlib.error, pa.ArrowException),
+    *(
+        SyntaxError,
+        tokenize.TokenError,
+        csv.Error,
+        zipfile.BadZipFile,
+        zlib.error,
+        pa.ArrowException,
+    ),
 )
 
 

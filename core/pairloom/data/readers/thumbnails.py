@@ -32,7 +32,7 @@ class Thumbnails(Mapping[str, bytes]):
     def __getitem__(self, key: str) -> bytes:
         file = self._files[key]
         name = f"{quoted(file)} in {self._folder.name}"
-        with explained(name, "a picture", SyntaxError):
+        with explained(name, "a picture"):
             limits.check_limit(name, self._folder.size(file), limits.MAX_IMAGE_BYTES, "bytes")
             with self._folder.open(file) as content:
                 return _thumbnail(name, content.read())

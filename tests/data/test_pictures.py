@@ -1,0 +1,111 @@
+import io
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from pairloom.data import (
+    Role,
+    assign_ids,
+    build_features,
+    guess_schema,
+    limits,
+    load_example,
+    read_dataset,
+    row_image,
+)
+from pairloom.errors import InputError
+
+
+def shades(dataset):
+    schema = guess_schema(dataset)
+    pictures = [row_image(dataset, schema, row) for row in range(dataset.n_rows)]
+    return [
+        each and Image.open(io.BytesIO(each)).convert("L").getpixel((0, 0)) for each in pictures
+    ]
+
+
+@pytest.mark.parametrize(
+    "spelling", ["img{}", "IMG{}.PNG", "set/img{}.png", "C:\\photos\\img{}.png"]
+)
+def test_pictures_match_by_name_and_never_by_order(read, make_zip, png, spelling):
+    archive = make_zip(
+        {f"set/img{n}.png": png(n) for n in (1, 10, 2)} | {"__MACOSX/._img2.png": b""}
+    )
+    dataset = read(
+        "file,x\n" + "".join(f"{spelling.format(n)},{n}\n" for n in (2, 10, 3)), images=archive
+    )
+    assert shades(dataset) == [2, 10, None]
+    assert "no single picture for 1 row" in " ".join(dataset.notes)
+
+
+def test_a_name_that_fits_two_pictures_gets_neither(read, make_zip, png):
+    archive = make_zip({"cats/1.png": png(1), "dogs/1.png": png(2), "dogs/2.png": png(3)})
+    dataset = read("file,x\n1.png,1\ndogs/1.png,2\ncats/2.png,3\ndogs/2.png,4\n", images=archive)
+    assert shades(dataset) == [None, 2, None, 3]
+
+
+def test_pictures_that_no_column_names_are_refused(read, make_zip, png):
+    with pytest.raises(InputError, match="matched by name, never by order"):
+        read("a,b\n1,2\n", images=make_zip({"x.png": png(1)}))
+
+
+def test_names_cannot_leave_the_folder(read, tmp_path, png):
+    folder, private = tmp_path / "pictures", tmp_path / "private.png"
+    folder.mkdir()
+    private.write_bytes(png(99))
+    (folder / "fine.png").write_bytes(png(1))
+    (folder / "link.png").symlink_to(private)
+    (folder / "up").symlink_to(tmp_path)
+    names = ["fine.png", "../private.png", str(private), "link.png", "up/private.png"]
+    dataset = read("file,x\n" + "".join(f"{name},1\n" for name in names), images=folder)
+    assert shades(dataset) == [1, None, None, None, None]
+
+
+def test_pictures_alone_become_rows_that_are_compared_by_looks(make_zip, png):
+    files = {
+        f"{kind}/{n}.png": png(shade + n)
+        for kind, shade in (("dark", 0), ("light", 200))
+        for n in range(3)
+    }
+    dataset = read_dataset(make_zip(files))
+    schema = guess_schema(dataset)
+    assert schema.roles == {"image": Role.IMAGE, "folder": Role.LABEL}
+    assert assign_ids(dataset, schema).tolist() == list(files)
+    matrix = build_features(dataset, schema).matrix
+    distances = np.linalg.norm(matrix - matrix[0], axis=1)
+    assert distances[:3].max() * 10 < distances[3:].min()
+
+
+def test_one_zip_may_hold_vectors_table_and_pictures(make_zip, png):
+    vectors = io.BytesIO()
+    np.save(vectors, np.eye(2))
+    files = {
+        "v.npy": vectors.getvalue(),
+        "t.csv": "file,kind\nb,x\na,y\n",
+        "a.png": png(1),
+        "b.png": png(2),
+    }
+    dataset = read_dataset(make_zip(files))
+    assert (dataset.vectors.tolist(), shades(dataset)) == ([[1, 0], [0, 1]], [2, 1])
+
+
+def test_large_pictures_shrink_and_bad_ones_are_named(make_zip, png, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_IMAGE_PIXELS", 500_000)
+    files = {"big.png": png(5, (400, 800)), "huge.png": png(5, (800, 800)), "bad.png": b"no"}
+    images = read_dataset(make_zip(files)).images
+    assert Image.open(io.BytesIO(images["big.png"])).size == (192, 96)
+    with pytest.raises(InputError, match=r"'huge\.png' in pictures\.zip is too large.*pixels"):
+        images["huge.png"]
+    with pytest.raises(InputError, match=r"'bad\.png' in pictures\.zip is damaged"):
+        images["bad.png"]
+
+
+def test_flattened_pictures_are_recognised_and_embeddings_are_not(tmp_path):
+    digits, schema = load_example("digits")
+    np.save(tmp_path / "pixels.npy", digits.vectors)
+    np.save(tmp_path / "embedding.npy", np.random.default_rng(0).normal(size=(50, 64)))
+    assert read_dataset(tmp_path / "pixels.npy").image_shape == (8, 8)
+    assert read_dataset(tmp_path / "embedding.npy").image_shape is None
+    drawn = np.asarray(Image.open(io.BytesIO(row_image(digits, schema, 3))))[::8, ::8]
+    np.testing.assert_allclose(drawn.ravel(), digits.vectors[3] / 16 * 255, atol=0.5)
