@@ -230,7 +230,10 @@ def _counts_up(dataset: Dataset, name: str) -> bool:
             and bool((np.diff(numbers) == 1).all())
         )
     steps = np.diff(numbers)
-    if np.mean(steps == 1) > 0.7 or np.mean(steps == -1) > 0.7:
+    if (
+        max(np.mean(steps == 1), np.mean(steps == -1)) > 0.7
+        and np.nanmax(numbers) - np.nanmin(numbers) > 5
+    ):
         return True
     head = numbers[:SAMPLE_ROWS]
     if len(numbers) < 30 or len(np.unique(head)) < len(head):
