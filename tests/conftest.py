@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 
@@ -19,6 +20,12 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("PAIRLOOM_HOME", str(folder))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def _restore_main(monkeypatch):
+    """AppTest leaves its page as ``__main__``, which a later test's subprocesses would run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
 def pytest_xdist_auto_num_workers(config):
