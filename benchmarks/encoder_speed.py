@@ -7,6 +7,7 @@ Needs mnist10k.npz and fashion60k.npz (`X`, `y`), and the faiss-cpu package.
 
 import argparse
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from time import perf_counter
 
@@ -54,21 +55,18 @@ def run_rows(folder: Path, n_runs: int, threads: int) -> Iterator[list[str]]:
 
 
 def plain_alc(X: np.ndarray, y: np.ndarray) -> tuple[float, float]:
-    """Return the ALC and the seconds taken. Each task stops at its own standard error of 0.01."""
-    exam, means, began = Exam.of(y), [], perf_counter()
-    for draws in exam.draws:
-        tasks = []
-        for label in range(len(exam.names) if len(exam.names) > 2 else 1):
-            positive, aucs = exam.classes == label, []
-            for train in draws:
-                sides = positive[train]
-                weights = np.where(sides, 1 / max(sides.sum(), 1), -1 / max((~sides).sum(), 1))
-                scores = X @ (X[train].T @ weights.astype(np.float32))
-                aucs.append(roc_auc_score(np.delete(positive, train), np.delete(scores, train)))
-                if len(aucs) >= 10 and np.std(aucs, ddof=1) <= 0.01 * len(aucs) ** 0.5:
-                    break
-            tasks.append(np.mean(aucs))
-        means.append(np.mean(tasks))
+    """Return the ALC on the draws that `alc_score` uses, and the seconds taken."""
+    exam = Exam.of(y)
+    used, means, began = exam.curve(X).aucs, [], perf_counter()
+    for draws, (repeats, tasks) in zip(exam.draws, map(np.shape, used), strict=True):
+        aucs = []
+        for train, label in product(draws[:repeats], range(tasks)):
+            positive = exam.classes == label
+            sides = positive[train]
+            weights = np.where(sides, 1 / max(sides.sum(), 1), -1 / max((~sides).sum(), 1))
+            scores = X @ (X[train].T @ weights.astype(np.float32))
+            aucs.append(roc_auc_score(np.delete(positive, train), np.delete(scores, train)))
+        means.append(np.mean(aucs))
     return float(area(np.array(means))), perf_counter() - began
 
 

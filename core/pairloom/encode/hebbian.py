@@ -63,7 +63,7 @@ class Hebbian:
         return results[ranking_of, np.arange(n_tasks)]
 
     def _scores(self, training: np.ndarray, positive: np.ndarray) -> np.ndarray:
-        """Return (items, classifiers) scores, with `w` = mean of positives - mean of negatives.
+        """Return (classifiers, items) scores, with `w` = mean of positives - mean of negatives.
 
         `w` is scaled to whole coefficients, so that 0/1 codes that should tie do so exactly.
         """
@@ -76,8 +76,9 @@ class Hebbian:
             (len(training), len(self.classes)),
         )
         weights = mixing @ self.items
-        weights = weights.toarray() if sp.issparse(weights) else weights
-        return (self.items @ weights.T).astype(np.float64, order="C")
+        if sp.issparse(weights):
+            return np.ascontiguousarray((self.items @ weights.toarray().T).T)
+        return weights @ self.items.T
 
 
 @njit(cache=True, nogil=True)
@@ -86,14 +87,12 @@ def _tag(scores: np.ndarray, twins: np.ndarray, mask: int) -> np.ndarray:
 
     A sort of plain integers is several times as fast as `argsort`.
     """
-    bits = scores.view(np.int64)
-    tagged = np.empty((scores.shape[1], len(scores)), np.int64)
-    for first in range(0, scores.shape[1], 8):
-        for item, twin in enumerate(twins):
-            for column in range(first, min(first + 8, scores.shape[1])):
-                value = bits[twin, column]
-                size = ((value & 0x7FFFFFFFFFFFFFFF) + mask // 2) & ~mask
-                tagged[column, item] = (-size if value < 0 else size) | item
+    tagged = np.empty(scores.shape, np.int64)
+    for ranking in range(len(scores)):
+        for item in range(len(twins)):
+            bits = np.float64(scores[ranking, np.uint64(twins[item])]).view(np.int64)
+            size = ((bits & 0x7FFFFFFFFFFFFFFF) + mask // 2) & ~mask
+            tagged[ranking, item] = (-size if bits < 0 else size) | item
     return tagged
 
 
@@ -107,23 +106,24 @@ def _rank(
     out: np.ndarray,
 ) -> None:
     """Write each class's AUC from its sum of ranks, ties sharing theirs."""
-    n = len(classes)
+    n, totals = len(classes), np.zeros(out.shape[1], np.int64)
+    for item in range(n):
+        totals[classes[item]] += counts[item]
     for ranking in range(len(tagged)):
-        order, tested = tagged[ranking], counts.copy()
+        order, tested, sizes = tagged[ranking], counts.copy(), totals.copy()
         for item in training[ranking]:
             tested[item] -= 1
-        doubled, sizes = np.zeros(out.shape[1], np.int64), np.zeros(out.shape[1], np.int64)
-        start = below = 0
-        while start < n:
-            end, tied = start + 1, tested[order[start] & mask]
-            while end < n and order[end] ^ order[start] | mask == mask:
-                tied += tested[order[end] & mask]
-                end += 1
-            for place in range(start, end):
-                item = order[place] & mask
-                doubled[classes[item]] += tested[item] * (2 * below + tied)
-                sizes[classes[item]] += tested[item]
-            start, below = end, below + tied
+            sizes[classes[item]] -= 1
+        doubled = np.zeros(len(sizes), np.int64)
+        end = below = tied = 0  # `tied` rows share the current score, up to place `end`
+        for place in range(n):
+            entry = np.uint64(order[place] & mask)
+            if place == end:
+                below, tied, end = below + tied, tested[entry], place + 1
+                while end < n and order[np.uint64(end)] | mask == order[place] | mask:
+                    tied += tested[order[end] & mask]
+                    end += 1
+            doubled[np.uint64(classes[entry])] += tested[entry] * (2 * below + tied)
         for label, size in enumerate(sizes):
-            pairs = size * (below - size)
+            pairs = size * (below + tied - size)
             out[ranking, label] = (doubled[label] - size**2) / (2 * pairs) if pairs else np.nan

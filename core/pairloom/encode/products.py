@@ -1,4 +1,7 @@
-"""Dot products of chosen rows with the centres: where K-means spends most of its time."""
+"""Dot products of chosen rows with the centres: where K-means spends most of its time.
+
+numba's cache of `lloyd` does not notice a change here: delete `__pycache__` after making one.
+"""
 
 from typing import Any
 
@@ -11,6 +14,7 @@ from numba.extending import intrinsic
 from pairloom.encode.rows import LANES, Rows
 
 GROUP = 8  # rows multiplied at once
+AHEAD = 128  # values fetched early from each row
 
 kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
 
@@ -66,12 +70,22 @@ def _emit_group_products(context: Any, builder: ir.IRBuilder, signature: Any, ar
         return builder.fadd(builder.shuffle_vector(a, b, even), builder.shuffle_vector(a, b, odd))
 
     rows, last = [], builder.sub(todo.nitems, index(1))
-    for member in range(GROUP):
+    for member in range(2 * GROUP):
         place = builder.add(t, index(member))
         place = builder.select(builder.icmp_signed("<", place, last), place, last)
         rows.append(builder.zext(builder.load(builder.gep(todo.data, [place])), index))
+    rows, coming = rows[:GROUP], rows[GROUP:]
 
+    # The rows are scattered, so the processor cannot guess the next group. Ask for it now.
     n_centres, width = cgutils.unpack_tuple(builder, C.shape)
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+    prefetch = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
+    to_read_soon = [cgutils.int32_t(flag) for flag in (0, 3, 1)]
+    reach = builder.select(builder.icmp_signed("<", width, index(AHEAD)), width, index(AHEAD))
+    with cgutils.for_range_slice(builder, index(0), reach, index(LANES)) as (j, _):
+        for row in coming:
+            builder.call(prefetch, [cell(X, row, j, cgutils.int8_t), *to_read_soon])
+
     with cgutils.for_range_slice(builder, index(0), n_centres, index(1)) as (k, _):
         totals = [cgutils.alloca_once_value(builder, vector(None)) for _ in rows]
         with cgutils.for_range_slice(builder, index(0), width, index(LANES)) as (j, _):
