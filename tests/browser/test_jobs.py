@@ -84,7 +84,7 @@ def test_a_spreadsheet_comes_back_with_named_clusters_even_after_a_correction(
     expect(page.get_by_text("No longer matching any row: 1 pair")).to_be_visible()
 
     visit(page, "Export")
-    result = pd.read_excel(download(page, "rows-xlsx"), dtype={"Sample ID": str})
+    result = pd.read_excel(download(page, "rows-xlsx"), dtype={"Sample ID": str}, engine="openpyxl")
     assert result["Sample ID"].tolist() == corrected["Sample ID"].tolist()
     named = (result["cluster_name"] == "Controls").tolist()
     assert named == (truth[corrected.index] == truth[0]).tolist()

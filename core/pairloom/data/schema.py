@@ -88,4 +88,4 @@ class Schema:
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Self:
         roles = {column: Role(role) for column, role in stored["roles"]}
-        return cls(**stored | {"roles": roles, "logged": tuple(stored["logged"])})
+        return replace(cls(**stored), roles=roles, logged=tuple(stored["logged"]))

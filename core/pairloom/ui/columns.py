@@ -57,10 +57,9 @@ class RoleForm:
         self.redraws.update([*(other for other in changed if other != role), "logged"])
 
     def choose(self, setting: str) -> None:
-        value: Any = widget_value(self.key(setting))
-        self.schema = replace(
-            self.schema, **{setting: tuple(value) if setting == "logged" else value}
-        )
+        value = widget_value(self.key(setting))
+        change: dict[str, Any] = {setting: tuple(value) if setting == "logged" else value}
+        self.schema = replace(self.schema, **change)
 
 
 def role_form(form: RoleForm, dataset: Dataset, may_download: bool = True) -> Schema:
@@ -102,6 +101,8 @@ def _role(form: RoleForm, role: Role) -> dict[str, Any]:
 
 def _single(form: RoleForm, role: Role) -> None:
     label, nothing, hint = SINGLES[role]
+    if role == Role.ID and form.schema.column(Role.IMAGE):
+        nothing = "Picture names"
     options = ["", *form.schema.roles]
     index = options.index(form.schema.column(role) or "")
     st.selectbox(

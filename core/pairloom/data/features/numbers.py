@@ -57,7 +57,7 @@ def fit_numbers(
         step(index / len(names))
         values = column_numbers(dataset, name)
         unread = np.isnan(values)
-        report += _unread_cells(dataset.table[name][unread])
+        report += _unread_cells(dataset.table[name][unread]) if unread.any() else []
         if unread.all() or np.nanmin(values) == np.nanmax(values):
             continue
         unit = (

@@ -18,7 +18,7 @@ from pairloom.numeric.blocks import Matrix
 @dataclass(frozen=True)
 class Vectors:
     width: int
-    fill: np.ndarray | None = None
+    fill: np.ndarray | float = 0.0
     moments: tuple[np.ndarray, np.ndarray] | None = None
     idf: np.ndarray | None = None
 

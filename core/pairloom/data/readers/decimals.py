@@ -11,6 +11,7 @@ from pairloom.data.readers.source import AmbiguousFileError
 from pairloom.data.wording import counted, quoted
 from pairloom.errors import InputError
 
+SURELY_POINT = r"-?(0\.\d+|\d+\.(\d\d?|\d{4,}))"
 DECIMAL_NAMES = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
 
 
@@ -46,6 +47,11 @@ def _evidence(column: pd.Series) -> Evidence:
     if cells.is_numeric(column):
         return Evidence()
     head = column.iloc[:300]
+    if head.str.fullmatch(SURELY_POINT).any() and cells.plain_numbers(head) is not None:
+        return Evidence(frozenset("."))
+    marked = column.str.contains(".", regex=False) | column.str.contains(",", regex=False)
+    if not marked.any():
+        return Evidence()
     if (
         np.isnan(cells.parse_numbers(head)).all()
         and not cells.is_missing(cells.trimmed(head)).all()
@@ -54,7 +60,6 @@ def _evidence(column: pd.Series) -> Evidence:
     found = _read_marks(head)
     if found.marks or len(head) == len(column):
         return found
-    marked = column.str.contains(".", regex=False) | column.str.contains(",", regex=False)
     found = _read_marks(column[marked].drop_duplicates())
     unmarked = np.isfinite(cells.parse_numbers(column[~marked])).any() if found.doubtful else True
     return replace(found, always_marked=not unmarked)

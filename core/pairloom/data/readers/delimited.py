@@ -46,7 +46,8 @@ def read_delimited(name: str, content: bytes, options: ReadOptions) -> Dataset:
 
 def _footnotes(content: bytes, separator: str) -> tuple[int, list[str]]:
     """Return where the table ends if lines of prose follow it, and a note on them."""
-    end, lines = len(content), []
+    end = len(content)
+    lines: list[list[str]] = []
     for line in content[-4000:].splitlines(keepends=True)[: -FOOT_ROWS - 1 : -1]:
         text = line.decode(errors="ignore").strip()
         if separator in text or '"' in text or (text and not re.search(r"\s|^[#`*]", text)):

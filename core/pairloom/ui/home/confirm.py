@@ -92,14 +92,18 @@ def _cluster_count(form: RoleForm, dataset: Dataset) -> int | str:
     """Offer as many clusters as there are known labels, and otherwise let the engine decide."""
     label, most = form.schema.label_column, min(dataset.n_rows, MAX_CLUSTERS)
     known = len(column_codes(dataset, label)[1]) if label else 0
+    default = known if 1 < known <= most else None
+    # A field that starts with a number cannot be emptied.
+    automatic = default is not None and st.toggle("Automatic", key=f"automatic-{form.name}")
     count = st.number_input(
         "Clusters",
         min_value=1,
         max_value=most,
-        value=known if 1 < known <= most else None,
+        value=None if automatic else default,
         placeholder="Automatic",
-        help="Leave it empty for an automatic choice. You can change it on the map at any time.",
-        key=f"clusters-{form.name}",
+        help="How many to look for. You can change it on the map at any time.",
+        disabled=automatic,
+        key=f"cluster-count-{form.name}-{automatic}-{default}",
         width=170,
     )
     return count or "auto"
