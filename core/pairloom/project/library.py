@@ -1,8 +1,8 @@
 """A folder of projects."""
 
+import gc
 import os
 import re
-import shutil
 import threading
 import uuid
 from collections import OrderedDict
@@ -77,7 +77,8 @@ class Library:
         """Copy in a project file from elsewhere, once it has proved readable."""
 
         def write(draft: Path) -> None:
-            shutil.copyfile(path, draft)
+            with closing(Store.open(path)) as original:
+                original.copy_to(draft)
             try:
                 Project.from_file(draft).close()
                 with closing(Store.open(draft)) as store:
@@ -139,13 +140,15 @@ class Library:
         with self._lock:
             project = self._kept[project.id] = self._live.setdefault(project.id, project)
             self._kept.move_to_end(project.id)
-            while len(self._kept) > KEPT_OPEN:
+            if crowded := len(self._kept) > KEPT_OPEN:
                 self._kept.popitem(last=False)
-            return project
+        if crowded:
+            gc.collect()  # closed tabs hold their clusterings in reference cycles
+        return project
 
 
 def _remove(path: Path) -> None:
-    for sidecar in ("", "-wal", "-shm", "-journal"):
+    for sidecar in ("", "-journal"):
         Path(f"{path}{sidecar}").unlink(missing_ok=True)
 
 

@@ -1,6 +1,5 @@
 """One open project, shared by everyone who is looking at it."""
 
-import logging
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,12 +16,11 @@ from pairloom.project.cache import ArrayCache
 from pairloom.project.changes import DATA, REDO, UNDO, Change, Edit, Rekey, ids_in
 from pairloom.project.derived import Derived, Layout
 from pairloom.project.log import Log
+from pairloom.project.records import Records
 from pairloom.project.snapshot import Snapshot
 from pairloom.project.source import Source
 from pairloom.project.state import State
 from pairloom.project.store import StorageError, Store
-
-logger = logging.getLogger(__name__)
 
 
 class Project:
@@ -36,6 +34,7 @@ class Project:
         self._log = Log(self._start)
         self._log.extend(store.edits_after(0))
         self._source = source or Source.load(store)
+        self._records = Records(store)
         self._derived: Derived | None = None
         self._snapshot: Snapshot | None = None
         self._editing, self._solving = threading.RLock(), threading.RLock()
@@ -106,7 +105,8 @@ class Project:
     ) -> None:
         """Save one undo step. A second commit with the same `uid` does nothing."""
         if changes:
-            self._store.append(author, kind, changes, uid=uid)
+            with self._records.riding_along():
+                self._store.append(author, kind, changes, uid=uid)
 
     def has_edit(self, uid: str) -> bool:
         return self._store.has_edit(uid)
@@ -115,13 +115,15 @@ class Project:
         """Take back this author's latest standing edit, and return it."""
         with self._editing:
             if edit := self.next_undo(author):
-                self._store.append(author, UNDO, target=edit.seq, uid=uid)
+                with self._records.riding_along():
+                    self._store.append(author, UNDO, target=edit.seq, uid=uid)
             return edit
 
     def redo(self, author: str, uid: str | None = None) -> Edit | None:
         with self._editing:
             if edit := self.next_redo(author):
-                self._store.append(author, REDO, target=edit.seq, uid=uid)
+                with self._records.riding_along():
+                    self._store.append(author, REDO, target=edit.seq, uid=uid)
             return edit
 
     def next_undo(self, author: str) -> Edit | None:
@@ -195,7 +197,7 @@ class Project:
         """Return the edits that stand, oldest first, with what each did."""
         self.prepare()
         with self._editing:
-            return history.steps(self._log.standing(), self._store.outcomes())
+            return history.steps(self._log.standing(), self._records.outcomes)
 
     def get_result(self, name: str) -> Any:
         return self._store.get(f"result:{name}")
@@ -206,9 +208,11 @@ class Project:
 
     def save_copy(self, path: Path) -> None:
         """Write the whole project to a new file."""
+        self._records.flush()
         self._store.copy_to(path)
 
     def close(self) -> None:
+        self._records.flush()
         self._store.close()
 
     def _synced(self) -> Log:
@@ -221,7 +225,7 @@ class Project:
 
     def _as_last_seen(self, fitted: Derived, revision: int) -> Snapshot:
         """Rebuild the last clustering that was shown, so that its colours carry on."""
-        seen = min(max((seq for seq, *_ in self._store.outcomes()), default=0), revision)
+        seen = min(max((seq for seq, *_ in self._records.outcomes), default=0), revision)
         if self._snapshot is not None:
             seen = revision
         with self._editing:
@@ -231,22 +235,18 @@ class Project:
         earlier = None
         if old is not None:
             earlier = pd.Series(old.labels, old.ids).reindex(ids, fill_value=-1).to_numpy()
-        snapshot = Snapshot.solve(state, ids, fitted.model, earlier, self._store.numbering, seen)
-        self._record([], snapshot)
+        snapshot = Snapshot.solve(
+            state, ids, fitted.model, earlier, self._records.numberings.get, seen
+        )
+        self._records.add([], snapshot)
         return snapshot
 
     def _advance(self, before: Snapshot, state: State, revision: int, source: Source) -> Snapshot:
         after = Snapshot.solve(
-            state, source.ids, before.model, before.labels, self._store.numbering, revision
+            state, source.ids, before.model, before.labels, self._records.numberings.get, revision
         )
         with self._editing:
             seqs = range(before.revision + 1, revision + 1)
             edits = [self._log.edits[seq] for seq in seqs if seq in self._log.edits]
-        self._record(history.measure(edits, before, after, source.truth), after)
+        self._records.add(history.measure(edits, before, after, source.truth), after)
         return after
-
-    def _record(self, outcomes: list[Any], snapshot: Snapshot) -> None:
-        try:
-            self._store.record(outcomes, snapshot.partition, snapshot.numbers.tolist())
-        except StorageError as error:  # a full or read-only disk must not stop anyone reading
-            logger.warning("%s", error)

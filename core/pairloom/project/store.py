@@ -1,11 +1,15 @@
-"""The project file: one SQLite database. Nothing else writes to it."""
+"""The project file: one SQLite database. Nothing else writes to it.
+
+It uses the rollback journal. A write-ahead log commits sooner, but then the one file is not always
+the whole project, and it cannot be opened on a full disk.
+"""
 
 import json
 import sqlite3
 import threading
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
@@ -16,7 +20,6 @@ from pairloom.project.changes import Change, Edit, from_json, to_json
 APPLICATION_ID = 0x504C4F4D  # "PLOM"
 FORMAT_VERSION = 1
 CHUNK_BYTES = 32 << 20  # SQLite caps a value at 1 GB, and copies it while writing
-CHECKPOINT_SECONDS = 2
 TABLES = (
     "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
     "CREATE TABLE data (name TEXT, chunk INTEGER, bytes BLOB NOT NULL, PRIMARY KEY (name, chunk))",
@@ -45,13 +48,12 @@ class Store:
     def __init__(self, path: Path | None, mode: str = "rw") -> None:
         self.path = path
         self._lock = threading.RLock()
-        self._checkpoint: threading.Timer | None = None
         address = f"{path.resolve().as_uri()}?mode={mode}" if path else ":memory:"
         with self._explained():
             self._db = sqlite3.connect(
                 address, uri=True, timeout=30, check_same_thread=False, isolation_level=None
             )
-            self._db.execute(f"PRAGMA journal_size_limit = {CHUNK_BYTES}")
+            self._db.execute("PRAGMA synchronous = EXTRA")
 
     @classmethod
     def create(cls, path: Path | None) -> Self:
@@ -81,22 +83,18 @@ class Store:
 
     def close(self) -> None:
         with self._lock:
-            if self._checkpoint:
-                self._checkpoint.cancel()
             self._db.close()
 
     @contextmanager
-    def transaction(self, durable: bool = True) -> Iterator[sqlite3.Connection]:
+    def transaction(self) -> Iterator[sqlite3.Connection]:
         """Make the writes inside happen together or not at all. May be nested."""
         with self._lock, self._explained():
             if self._db.in_transaction:
                 yield self._db
                 return
-            self._db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             self._db.execute("BEGIN IMMEDIATE")
             with self._db:
                 yield self._db
-            self._checkpoint_soon()
 
     def get(self, key: str) -> Any:
         found = self._read("SELECT value FROM meta WHERE key = ?", key)
@@ -144,12 +142,7 @@ class Store:
     ) -> None:
         """Add an edit to the log, unless one with this `uid` is there already."""
         row = (uid or uuid.uuid4().hex, author, now(), kind, to_json(changes), target)
-        with self._lock:
-            if not self._db.in_transaction:
-                # One wait for the disk instead of four. Not before the first edit, as the data
-                # would be written twice.
-                self._read("PRAGMA journal_mode = WAL")
-            self._write("INSERT OR IGNORE INTO edits VALUES (NULL, ?, ?, ?, ?, ?, ?)", [row])
+        self._write("INSERT OR IGNORE INTO edits VALUES (NULL, ?, ?, ?, ?, ?, ?)", [row])
 
     def has_edit(self, uid: str) -> bool:
         return bool(self._read("SELECT 1 FROM edits WHERE uid = ?", uid))
@@ -168,38 +161,19 @@ class Store:
     def outcomes(self) -> list[Outcome]:
         return self._read("SELECT * FROM outcomes ORDER BY seq")
 
-    def numbering(self, partition: str) -> list[int] | None:
-        found = self._read("SELECT numbers FROM numberings WHERE partition = ?", partition)
-        return json.loads(found[0][0]) if found else None
+    def numberings(self) -> dict[str, list[int]]:
+        return {key: json.loads(text) for key, text in self._read("SELECT * FROM numberings")}
 
-    def record(self, outcomes: Sequence[Outcome], partition: str, numbers: list[int]) -> None:
-        """Keep what some edits did, and how the clusters that followed were numbered.
-
-        Losing this to a power cut costs no work, so it does not wait for the disk.
-        """
-        with self.transaction(durable=False) as db:
+    def record(self, outcomes: Iterable[Outcome], numberings: Mapping[str, list[int]]) -> None:
+        rows = [(partition, json.dumps(numbers)) for partition, numbers in numberings.items()]
+        with self.transaction() as db:
             db.executemany("INSERT OR IGNORE INTO outcomes VALUES (?, ?, ?, ?)", outcomes)
-            row = (partition, json.dumps(numbers))
-            db.execute("INSERT OR IGNORE INTO numberings VALUES (?, ?)", row)
+            db.executemany("INSERT OR IGNORE INTO numberings VALUES (?, ?)", rows)
 
     def copy_to(self, path: Path) -> None:
         """Write a compact copy, free of the deleted data that unused pages may still hold."""
         with self._explained(), closing(Store(self.path, "ro")) as reader:
             (reader if self.path else self)._read("VACUUM INTO ?", str(path))
-
-    def _checkpoint_soon(self) -> None:
-        """Once writes pause, fold the write-ahead log in, so that the one file holds everything."""
-
-        def fold() -> None:
-            with suppress(StorageError):  # the log keeps the edits until the next attempt
-                self._read("PRAGMA wal_checkpoint")
-
-        if self._checkpoint:
-            self._checkpoint.cancel()
-        if self.path:
-            self._checkpoint = threading.Timer(CHECKPOINT_SECONDS, fold)
-            self._checkpoint.daemon = True
-            self._checkpoint.start()
 
     def _read(self, query: str, *values: object) -> list[Any]:
         with self._lock, self._explained():

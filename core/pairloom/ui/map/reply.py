@@ -103,6 +103,7 @@ def _scene(
         "revision": current.revision + 1,
         "pairs": len(current.pairs) + len(current.conflicts),
         "final": layout.final,
+        "refining": not (layout.final or layout.failed),
         "keys": colours.keys,
         "captions": desk.memo(
             "names", (shown, layout.key), lambda: paint.captions(shown, layout.xy)

@@ -5,7 +5,7 @@ export class Pointer {
   /** The rows under the mouse, which share one spot, and which of them is on offer. */
   stack = [];
   turn = 0;
-  lastActive = 0;
+  lastActive = -Infinity;
   press = null;
 
   /** @param {import("./workbench.js").Workbench} bench */

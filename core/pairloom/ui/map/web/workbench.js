@@ -3,7 +3,8 @@ import { Mailbox, unpack } from "./mailbox.js";
 import { Pointer } from "./pointer.js";
 import { Stage } from "./stage.js";
 
-const POLL_MS = 1500; // how soon others' edits, and the finished map, are seen
+const POLL_MS = 1500; // how soon others' edits are seen
+const EAGER_POLL_MS = 500; // while UMAP is at work
 const HOVER_MS = 70;
 const SEARCH_MS = 160;
 const QUIET_MS = 2000; // how long the mouse must rest before the finished map replaces the draft
@@ -209,12 +210,13 @@ export class Workbench {
   }
 
   #poll() {
-    this.#later("poll", POLL_MS, () => {
-      const { stage, mailbox, pointer } = this;
+    const { stage, mailbox, pointer } = this;
+    const lassoed = [mailbox.view.focus, mailbox.view.kept].some((focus) => focus?.kind === "lasso");
+    const busy = stage.first !== null || pointer.press || lassoed;
+    const quiet = performance.now() - pointer.lastActive > QUIET_MS;
+    if (stage.xy && stage.layout !== mailbox.have.xy && !busy && quiet && stage.camera.isHome) this.swapLayout();
+    this.#later("poll", this.header?.refining ? EAGER_POLL_MS : POLL_MS, () => {
       if (!this.root.isConnected) return;
-      const busy = stage.first !== null || pointer.press || mailbox.view.focus?.kind === "lasso";
-      const quiet = performance.now() - pointer.lastActive > QUIET_MS;
-      if (stage.layout !== mailbox.have.xy && !busy && quiet && stage.camera.isHome) this.swapLayout();
       if (!document.hidden || mailbox.outbox.length) mailbox.send();
       this.#poll();
     });
