@@ -66,6 +66,12 @@ def test_a_loss_is_called_a_loss():
     assert summary["verdict"].startswith("The encoding does not help here.")
 
 
+def test_a_handful_of_random_labels_seldom_gives_a_verdict():
+    rngs = map(np.random.default_rng, range(8))
+    found = [run(rng.random((16, 2)), plan(np.arange(16) % 2)) for rng in rngs]
+    assert sum(each.summary["outcome"] == "tie" for each in found) >= 6
+
+
 @pytest.mark.parametrize(("error", "outcome"), [(0.01, "wins"), (0.02, "tie")])
 def test_a_gap_within_noise_is_no_win(error, outcome):
     found, words = verdict("it", "scale", {RAW: 0.5, PCA: 0.6, PLAIN: 0.63}, lambda a, b: error)

@@ -13,6 +13,8 @@ from pairloom.numeric.progress import Progress
 
 RUN_COUNTS = (1, 2, 5, 10, 20, 40, 60, 80, 100, 200, 500)
 SETTLED = 0.01
+ROW_NOISE = 0.3
+"""A gap in ALC varies by about this over the root of the rows, with which rows have labels."""
 MAX_SINGLE_RUNS = 100
 MIN_PAIRS = 5  # of each kind
 
@@ -20,12 +22,12 @@ MIN_PAIRS = 5  # of each kind
 def against_labels(labels: Labels, curves: Mapping[str, Curve]) -> dict[str, Any]:
     """Return the verdict, the learning curves and the ALC of each class."""
     exam = labels.exam
-    ceiling = float(area(exam.ceiling()))
+    ceiling, row_noise = float(area(exam.ceiling())), ROW_NOISE / len(labels.rows) ** 0.5
     outcome, words = verdict(
         f"learning “{labels.column}” from a few labelled rows",
         f"chance is 0; the ceiling is {ceiling:.2f}",
         {name: curve.alc for name, curve in curves.items()},
-        lambda first, second: curves[first].alc_error(curves[second]),
+        lambda first, second: np.hypot(curves[first].alc_error(curves[second]), row_noise),
     )
     by_class = {
         name: np.broadcast_to(area(curve.task_aucs), len(exam.names))
