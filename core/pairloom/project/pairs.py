@@ -71,7 +71,8 @@ class SortedPairs:
         statements = list(statements)
         rows = rows_of(ids, [end for each in statements for end in each[:2]]).reshape(-1, 2)
         matched = (rows >= 0).all(axis=1)
-        stored = [Pair(*each, *ends) for each, ends in zip(statements, rows.tolist(), strict=True)]
+        ends = rows.tolist()
+        stored = [Pair(*each, a, b) for each, (a, b) in zip(statements, ends, strict=True)]
         usable, unmatched = list(compress(stored, matched)), list(compress(stored, ~matched))
         with suppress(ContradictionError):  # the usual case needs no walk through the pairs
             return cls._of(usable, [], unmatched, len(ids))
