@@ -1,8 +1,11 @@
 import re
+import sys
+from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
-from harness import settle
+from harness import Server, settle
 from map_page import MapPage
 from pairloom.data import load_example
 from pairloom.project import Library
@@ -61,3 +64,24 @@ def test_a_project_file_opens_takes_other_roles_and_is_deleted_only_when_confirm
 def test_the_example_link_opens_a_new_project_on_its_map(server, page):
     assert len(MapPage(page, f"{server.url}/?example=digits").clusters) == 1797
     assert "example" not in page.url
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_cancelled_uploads_give_their_memory_back(page, tmp_path):
+    path = tmp_path / "large.csv"
+    path.write_text(
+        "a,b,note\n" + "".join(f"{n % 97}.5,{n % 89}.5,{'x' * 400}\n" for n in range(100_000))
+    )
+    levels = []
+    with Server(tmp_path) as server:
+        page.goto(server.url)
+        for _ in range(3):
+            expect(page.get_by_text("Your own data")).to_be_visible()
+            settle(page)
+            page.locator("input[type=file]").set_input_files(path)
+            expect(page.get_by_test_id("data-report")).to_contain_text("Put 2 number columns")
+            page.get_by_role("button", name="Cancel").click()
+            expect(page.get_by_text("Your own data")).to_be_visible()
+            status = Path(f"/proc/{server.process.pid}/status").read_text()
+            levels.append(int(re.search(r"VmRSS:\s*(\d+)", status)[1]) * 1024)
+    assert levels[-1] - levels[0] < path.stat().st_size

@@ -2,7 +2,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pairloom.data import Dataset, Role, Schema, assign_ids, carry_over, guess_schema
+from pairloom.data import (
+    Dataset,
+    Role,
+    Schema,
+    assign_ids,
+    carry_over,
+    guess_schema,
+    pack,
+    unpack,
+    with_departed,
+)
 from pairloom.errors import InputError
 
 N = 60
@@ -120,3 +130,19 @@ def test_without_an_id_column_rows_are_found_by_content(seed):
     assert found[0] == -1 and (found[1:] >= 0).all()
     np.testing.assert_array_equal(rows.iloc[found[1:]], rows.iloc[order[1:]])
     np.testing.assert_array_equal(vectors[found[1:]], vectors[order[1:]])
+
+
+def test_rows_get_their_ids_back_after_a_wrong_file():
+    right, wrong = table(**MEASURED), table(other=range(5, 0, -1))
+    ids = assign_ids(right, Schema())
+    wrong = unpack(pack(with_departed(wrong, right, ids)), {})
+    wrong_ids = assign_ids(wrong, Schema(), (right, ids))
+    assert not wrong_ids.isin(ids).any()
+    again = Dataset("again", right.table.iloc[::-1, ::-1].reset_index(drop=True))
+    assert assign_ids(again, Schema(), (wrong, wrong_ids)).tolist() == ids[::-1].tolist()
+
+
+def test_rows_are_not_matched_on_columns_that_cannot_tell_them_apart():
+    old = table(kind=list("aab"), x=[5, 3, 9])
+    ids = assign_ids(table(kind=list("baa")), Schema(), (old, assign_ids(old, Schema())))
+    assert [id.partition("-")[0] for id in ids] == ["3", "new", "new"]

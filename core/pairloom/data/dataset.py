@@ -27,6 +27,10 @@ class Dataset:
     """The columns in which 1,234 is a little over one, and 1.234 over a thousand."""
     categorical: tuple[str, ...] = ()
     """The columns that the file itself declares to be categories."""
+    departed: pd.Series = field(
+        default_factory=lambda: pd.Series([], pd.Index([], "uint64"), "str")
+    )
+    """The ids of rows that only earlier versions of the data had, by their fingerprints."""
 
     @property
     def n_rows(self) -> int:

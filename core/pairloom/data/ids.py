@@ -1,5 +1,7 @@
 """Row ids, to which pairs and names are tied."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -45,7 +47,7 @@ def _typed_ids(dataset: Dataset, column: str) -> pd.Index:
             f"column {quoted(column)}. Make the ids unique, or use another column or none."
         )
     if (blank := (ids == "").to_numpy()).any():
-        ids[blank] = _content_ids("no-id-", _row_hashes(dataset, list(dataset.table))[blank])
+        ids[blank] = "no-id-" + row_fingerprints(dataset)[blank].astype("str")
     return pd.Index(ids).rename(None)
 
 
@@ -56,19 +58,38 @@ def _inherited_ids(dataset: Dataset, old: Dataset, old_ids: pd.Index) -> pd.Inde
         name for name in shared if not (counts_rows(old, name) and counts_rows(dataset, name))
     ]
     vectors = dataset.vectors is not None and old.vectors is not None
-    hashes = _row_hashes(dataset, shared, vectors)
-    found = _numbered(_row_hashes(old, shared, vectors)).get_indexer(_numbered(hashes))
+    old_hashes = _row_hashes(old, shared, vectors)
+    found = _numbered(old_hashes).get_indexer(_numbered(_row_hashes(dataset, shared, vectors)))
     if not shared and not vectors:
         found[:] = -1
-    ids = pd.Series(old_ids.take(found), dtype="str")
-    ids[found < 0] = _content_ids("new-", _row_hashes(dataset, list(dataset.table)))[found < 0]
+    elif len(shared) < len(old.table.columns) or vectors != (old.vectors is not None):
+        # Rows that differed only in what the new data lacks can no longer be told apart.
+        kinds = pd.Series(_content_hashes(old)).groupby(old_hashes).transform("nunique")
+        found[kinds.to_numpy()[found] > 1] = -1
+    ids = pd.Series(old_ids.take(found), dtype="str").mask(found < 0)
+    if (found < 0).any():
+        fingerprints = row_fingerprints(dataset)
+        returned = pd.Series(old.departed.reindex(fingerprints).array)
+        ids = ids.fillna(returned).fillna(pd.Series("new-" + fingerprints.astype("str")))
+        repeats = ids.groupby(ids).cumcount()
+        ids = ids.mask(repeats > 0, ids + "-" + repeats.astype("str"))
     return pd.Index(ids)
+
+
+def with_departed(dataset: Dataset, old: Dataset, old_ids: pd.Index) -> Dataset:
+    """Remember the rows that `dataset` drops, so that they get their ids back if they return."""
+    known = pd.concat([pd.Series(old_ids, row_fingerprints(old), "str"), old.departed])
+    known = known[~known.index.duplicated() & ~known.index.isin(row_fingerprints(dataset))]
+    return replace(dataset, departed=known)
 
 
 def row_fingerprints(dataset: Dataset) -> pd.Index:
     """Return a unique number for each row that depends on its content, not on where it stands."""
-    columns = [column for column in dataset.table if not counts_rows(dataset, column)]
-    return _numbered(_row_hashes(dataset, columns))
+    return _numbered(_content_hashes(dataset))
+
+
+def _content_hashes(dataset: Dataset) -> np.ndarray:
+    return _row_hashes(dataset, sorted(c for c in dataset.table if not counts_rows(dataset, c)))
 
 
 def counts_rows(dataset: Dataset, column: str) -> bool:
@@ -81,10 +102,6 @@ def _numbered(hashes: np.ndarray) -> pd.Index:
     """Make equal hashes distinct by their order, so that identical rows match one to one."""
     occurrence = pd.Series(hashes).groupby(hashes).cumcount().to_numpy(np.uint64)
     return pd.Index(hashes + occurrence * MIXER)
-
-
-def _content_ids(prefix: str, hashes: np.ndarray) -> np.ndarray:
-    return (prefix + _numbered(hashes).astype("str")).to_numpy()
 
 
 def _row_hashes(dataset: Dataset, columns: list[str], vectors: bool = True) -> np.ndarray:

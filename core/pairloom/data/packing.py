@@ -25,6 +25,7 @@ def pack(dataset: Dataset) -> dict[str, bytes | memoryview]:
         "image_shape": dataset.image_shape,
         "decimal_comma": dataset.decimal_comma,
         "categorical": dataset.categorical,
+        "departed": [dataset.departed.index.tolist(), dataset.departed.tolist()],
     }
     parts: dict[str, bytes | memoryview] = {"about.json": json.dumps(about).encode()}
     if len(dataset.table.columns):
@@ -64,4 +65,5 @@ def unpack(parts: Mapping[str, bytes | memoryview], images: Mapping[str, bytes])
             tuple(about["image_shape"] or ()) or None,
             tuple(about["decimal_comma"]),
             tuple(about["categorical"]),
+            pd.Series(about["departed"][1], pd.Index(about["departed"][0], "uint64"), "str"),
         )

@@ -75,8 +75,11 @@ def _model() -> tuple[Any, Any]:
     tokenizer = Tokenizer.from_file(_fetch("tokenizer.json"))
     tokenizer.truncation, tokenizer.padding = Truncation(MAX_TOKENS), Padding()
     onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    # Idle threads would otherwise spin, and starve the map's worker and other visitors.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return tokenizer.compile(), onnxruntime.InferenceSession(
-        _fetch("onnx/model.onnx"), providers=["CPUExecutionProvider"]
+        _fetch("onnx/model.onnx"), options, providers=["CPUExecutionProvider"]
     )
 
 

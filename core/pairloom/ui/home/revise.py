@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from pairloom.data import FEATURE_ROLES, Dataset, Role, Schema, carry_over
+from pairloom.data import FEATURE_ROLES, Dataset, Role, Schema, carry_over, with_departed
 from pairloom.data.wording import counted, listed
 from pairloom.errors import InputError
 from pairloom.project import Project
@@ -106,6 +106,8 @@ def _replacement(visit: Visit, upload: Upload) -> None:
                 status.warning(plain(error), icon=":material/warning:")
         reading_options(upload)
     with status:
+        if confirmed and not project.schema.id_column:
+            dataset = with_departed(dataset, project.dataset, project.ids)
         if confirmed and _saved(visit, dataset, schema):
             upload.discard()
             st.rerun()

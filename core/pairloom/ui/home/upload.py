@@ -84,6 +84,8 @@ class Upload:
         """Read the files once. On failure, return None and leave the reason in `problem`."""
         if self.dataset is None and not self.problem:
             try:
+                # Arrow's own allocator never hands a discarded table's memory back.
+                pa.set_memory_pool(pa.system_memory_pool())
                 path, extras = _parts(self.paths)
                 self.sheets = sheet_names(extras.get("metadata", path)) or sheet_names(path)
                 with st.spinner(f"Reading {plain(path.name)}"):
