@@ -1,32 +1,53 @@
 """The estimator that ties the engine together."""
 
 from collections.abc import Iterable, Mapping
+from itertools import islice
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-import scipy.sparse as sp
-from scipy.sparse.linalg import eigsh
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.cluster import KMeans
-from sklearn.preprocessing import normalize
+from sklearn.utils import ClassifierTags, Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from pairloom.cluster.groundwork import Groundwork
+from pairloom.cluster.questions import questions
+from pairloom.cluster.solution import Solution
 from pairloom.constraints import PairSet
-from pairloom.constraints.assignment import assign_groups
-from pairloom.graph.neighbours import nearest_neighbours, query_neighbours
-from pairloom.graph.weights import local_weights
+from pairloom.constraints.pairs import as_pairs
+from pairloom.errors import InputError
+from pairloom.graph.geometry import Geometry
+from pairloom.numeric.blocks import Matrix, as_matrix, row_blocks
 from pairloom.numeric.progress import Progress
-from pairloom.numeric.reduce import principal_components
 
-MAX_DIMENSIONS = 100
-N_NEIGHBOURS = 15
-N_FUNCTIONS = 40
+MAX_CLUSTERS = 500
 
 
 class LocalClustering(ClusterMixin, BaseEstimator):
-    """Cluster rows so that neighbours agree and every must-link and cannot-link holds."""
+    """Cluster rows so that neighbours agree and every must-link and cannot-link holds.
 
-    def __init__(self, n_clusters: int | str = 8, random_state: int | None = 0) -> None:
+    After Pham The, Lee and Lee, "Semi-supervised Local Clustering"; see docs/engine.md. The result
+    depends on the data, the parameters and the set of pairs, never on their order or history.
+
+    Parameters
+    ----------
+    n_clusters : int or "auto"
+        With "auto" the number follows from the data and the pairs.
+    random_state : int, RandomState or None
+
+    Attributes
+    ----------
+    labels_ : (n,) each row's cluster, or -1 if it is set aside.
+    n_clusters_ : the number of clusters used; `notes_` says why, if it is not the one asked for.
+    memberships_ : (n, n_clusters_) soft memberships, computed when read.
+    confidence_ : (n,) each row's membership of its own cluster.
+    trust_ : {(low row, high row): the chance that the pair is not a slip}.
+    embedding_ : (n, up to 100) the features, centred and reduced.
+    neighbours_ : the rows and distances, both (n, up to 15), of each row's nearest neighbours.
+    """
+
+    def __init__(self, n_clusters: int | str = 2, random_state: Any = 0) -> None:
         self.n_clusters = n_clusters
         self.random_state = random_state
 
@@ -34,134 +55,144 @@ class LocalClustering(ClusterMixin, BaseEstimator):
         self,
         X: Any,
         y: None = None,
-        must_link: Any = None,
-        cannot_link: Any = None,
+        must_link: ArrayLike | None = None,
+        cannot_link: ArrayLike | None = None,
         progress: Progress | None = None,
     ) -> Self:
-        """Build the graph of X, then cluster it under the pairs."""
-        X = validate_data(self, X, accept_sparse="csr", dtype=[np.float32, np.float64])
-        seed = self.random_state or 0
-        n = X.shape[0]
-        if progress:
-            progress(0.0, "Finding similar rows")
-        arrays = {}
-        if X.shape[1] > MAX_DIMENSIONS:
-            projection = principal_components(X, min(50, n), seed)
-            arrays["axes"] = projection.components
-            arrays["origin"] = -projection.mean @ projection.components
-        embedding = _embed(X, arrays)
-        indices, distances = nearest_neighbours(embedding, min(N_NEIGHBOURS, n - 1), seed)
-        values, basis = np.ones(1), np.ones((n, 1))
-        if n > 1:
-            weights = local_weights(embedding, indices)
-            weights = weights + weights.T
-            scale = sp.diags_array(weights.sum(axis=1) ** -0.5)
-            weights = scale @ weights @ scale
-            if n < 500:
-                values, basis = np.linalg.eigh(weights.toarray())
-            else:
-                start = np.random.default_rng(seed).random(n)
-                values, basis = eigsh(weights, N_FUNCTIONS, which="LA", v0=start, tol=1e-3)
-        arrays |= {
-            "embedding": embedding,
-            "indices": indices,
-            "distances": distances,
-            "gaps": 1 - values[::-1][:N_FUNCTIONS],
-            "basis": basis[:, ::-1][:, :N_FUNCTIONS].astype(np.float32),
-            "n_features": np.array(X.shape[1]),
-        }
-        return self.from_arrays(arrays).update(must_link, cannot_link)
+        """Build the graphs of `X` (dense, sparse or a DataFrame) and cluster it under the pairs.
 
-    def to_arrays(self) -> dict[str, np.ndarray]:
-        """Return all that `fit` derived from X, as plain arrays."""
-        return dict(self._arrays)
-
-    def from_arrays(self, arrays: Mapping[str, np.ndarray]) -> Self:
-        """Restore what `to_arrays` returned, ready for `update`."""
-        self._arrays = dict(arrays)
-        self.n_features_in_ = int(arrays["n_features"])
-        self.embedding_ = arrays["embedding"]
-        self.neighbours_ = (arrays["indices"], arrays["distances"])
-        return self
+        Pairs are row positions. One that is listed twice is confirmed: it is trusted fully.
+        """
+        X = self._validate(X, reset=True)
+        _check_count(self.n_clusters, X.shape[0])
+        PairSet.from_pairs(X.shape[0], must_link, cannot_link)  # fail before the long part
+        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        report = progress or (lambda share, message: None)
+        geometry = Geometry.build(X, seed, report)
+        report(0.95, "Forming the clusters")
+        return self._adopt(Groundwork(geometry, seed)).update(must_link, cannot_link)
 
     def update(
         self,
-        must_link: Any = None,
-        cannot_link: Any = None,
+        must_link: ArrayLike | None = None,
+        cannot_link: ArrayLike | None = None,
         n_clusters: int | str | None = None,
-        set_aside: Any = None,
+        set_aside: ArrayLike | None = None,
     ) -> Self:
-        """Cluster again under the whole current set of pairs, reusing the graph."""
-        check_is_fitted(self, "embedding_")
-        basis, gaps = self._arrays["basis"], self._arrays["gaps"]
-        n = len(basis)
-        pairs = PairSet.from_pairs(n, must_link, cannot_link)
-        asked = self.n_clusters if n_clusters is None else n_clusters
-        wanted = int(np.diff(gaps[1:20], append=0).argmax() + 2) if asked == "auto" else int(asked)
-        count = min(wanted, n - len(pairs.rows) + len(np.unique(pairs.group)))
+        """Cluster again under the whole current set of pairs, reusing the graphs.
 
-        # Equation 7 in the basis, with the cannot-links' pull bounded by adding it to the inverse.
-        smooth = basis / (gaps + gaps[min(count, len(gaps) - 1)] + 1e-3)
-        steps = (
-            normalize(smooth[pairs.pairs[:, 0]] - smooth[pairs.pairs[:, 1]])
-            if len(pairs.pairs)
-            else np.zeros((0, len(gaps)))
-        )
-        must, cannot = steps[pairs.same], steps[~pairs.same]
-        inverse = np.linalg.inv(np.eye(len(gaps)) + 3 * must.T @ must)
-        inverse += 0.1 * inverse @ cannot.T @ cannot @ inverse
-        sample = slice(None, None, n // 2000 + 1)
-        smooth = smooth @ np.linalg.cholesky(inverse)
-        points = normalize(
-            smooth @ np.linalg.svd(smooth[sample], full_matrices=False)[2][: count + 1].T
-        )
-        kmeans = KMeans(count, n_init=3, random_state=self.random_state or 0).fit(points[sample])
-        cost = kmeans.transform(points) ** 2
-        labels = cost.argmin(axis=1)
-        if len(pairs.rows):
-            group_cost = np.zeros((pairs.group.max() + 1, count))
-            np.add.at(group_cost, pairs.group, cost[pairs.rows])
-            labels[pairs.rows] = assign_groups(group_cost, pairs.apart)[pairs.group]
-        shares = np.zeros((n, max(count, labels.max() + 1)))
-        shares[:, :count] = np.exp(-5 * cost)
-        shares[pairs.rows] = np.eye(shares.shape[1])[labels[pairs.rows]]
-        used, labels = np.unique(labels, return_inverse=True)
-        self.memberships_ = normalize(shares[:, used], "l1")
-        self.confidence_ = self.memberships_[np.arange(n), labels]
-        if set_aside is not None:
-            labels[np.asarray(list(set_aside), dtype=int)] = -1
-        self.n_clusters, self.n_clusters_, self.labels_ = asked, len(used), labels
-        self.trust_ = {(int(a), int(b)): 1.0 for a, b in pairs.pairs}
-        self.notes_ = [f"The pairs need {len(used)} clusters."] if len(used) != wanted else []
-        self._pairs = pairs
+        `n_clusters` replaces the parameter. Rows in `set_aside` do not shape the clusters. Nothing
+        changes on failure, and no array is written to, so `copy.copy` gives an independent model.
+        """
+        check_is_fitted(self, "embedding_")
+        n = len(self.embedding_)
+        asked = self.n_clusters if n_clusters is None else n_clusters
+        count = _check_count(asked, n)
+        pairs = PairSet.from_pairs(n, must_link, cannot_link)
+        kept = _kept_rows(set_aside, n)
+        ensemble = self._groundwork.ensemble(count)
+        self._solution = found = Solution.find(self._groundwork.geometry, ensemble, pairs, kept)
+        self.n_clusters, self.n_clusters_ = asked, found.classifier.n_clusters
+        self.labels_, self.confidence_ = found.labels, found.confidence
+        keys = map(tuple, pairs.pairs.tolist())
+        self.trust_ = dict(zip(keys, found.trust.tolist(), strict=True))
+        self.notes_ = _notes(asked, self.n_clusters_, pairs)
         return self
 
     def suggest(self, n: int = 1, skip: Iterable[tuple[int, int]] = ()) -> np.ndarray:
-        """Return up to n pairs of rows worth asking about, best first."""
-        kept = np.flatnonzero(self.labels_ >= 0)
-        doubtful = kept[np.argsort(self.confidence_[kept], kind="stable")[:200]]
-        typical = kept[self.memberships_[kept].argmax(axis=0)]
-        found = np.sort([(row, other) for row in doubtful for other in typical], axis=1)
-        found = found[(found[:, 0] != found[:, 1]) & (self._pairs.implied(found) == 0)]
-        skipped = {tuple(sorted(pair)) for pair in skip}
-        fresh = [pair for pair in dict.fromkeys(map(tuple, found)) if pair not in skipped]
-        return np.array(fresh[:n], dtype=np.int64).reshape(-1, 2)
+        """Return up to `n` pairs worth asking about, best first, leaving out those in `skip`.
+
+        Each is an earlier answer that looks like a slip, or a pair that the answers do not imply.
+        """
+        check_is_fitted(self, "labels_")
+        if not isinstance(n, Integral) or n < 0:
+            raise InputError(f"The number of suggestions must be 0 or more; got {n!r}.")
+        skipped = as_pairs(list(skip), len(self.labels_), "skip")
+        found = list(islice(questions(self._solution, skipped), n))
+        return np.array(found, np.int64).reshape(-1, 2)
+
+    @property
+    def memberships_(self) -> np.ndarray:
+        return self._solution.memberships()
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Return each new row's memberships: the mean of its nearest fitted rows'."""
-        check_is_fitted(self, "labels_")
-        X = validate_data(self, X, accept_sparse="csr", reset=False)
-        k = min(5, len(self.embedding_))
-        indices, distances = query_neighbours(self.embedding_, _embed(X, self._arrays), k)
-        weights = normalize(1 / (distances.astype(float) + 1e-9), "l1")
-        return np.einsum("nk,nkc->nc", weights, self.memberships_[indices])
+        """Return the (n, n_clusters_) memberships of new rows, each independent of the others."""
+        return np.concatenate(list(self._predict_blocks(X)))
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the likeliest cluster of each new row."""
-        return self.predict_proba(X).argmax(axis=1)
+        return np.concatenate([shares.argmax(axis=1) for shares in self._predict_blocks(X)])
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        """Return all that `fit` derived from `X`, as plain arrays."""
+        check_is_fitted(self, "embedding_")
+        names = np.array(getattr(self, "feature_names_in_", []), dtype=str)
+        return self._groundwork.to_arrays() | {"feature_names": names}
+
+    def from_arrays(self, arrays: Mapping[str, np.ndarray]) -> Self:
+        """Restore what `to_arrays` returned, ready for `update`."""
+        self._adopt(Groundwork.from_arrays(arrays))
+        self.n_features_in_ = len(self._groundwork.geometry.embedding.mean)
+        if len(arrays["feature_names"]):
+            self.feature_names_in_ = arrays["feature_names"].astype(object)
+        return self
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        # scikit-learn's checks read this tag from any estimator that has predict_proba.
+        tags.classifier_tags = ClassifierTags(multi_class=self.n_clusters != 2)
+        return tags
+
+    def _adopt(self, groundwork: Groundwork) -> Self:
+        self._groundwork = groundwork
+        self.embedding_ = groundwork.geometry.rows.points
+        self.neighbours_ = groundwork.geometry.neighbours
+        return self
+
+    def _validate(self, X: Any, reset: bool) -> Matrix:
+        checked = validate_data(self, X, accept_sparse="csr", reset=reset)
+        # Integers stay as they are: a float copy of a table of pixels is many times its size.
+        fine = checked.dtype.kind in "iu" or checked.dtype in (np.float32, np.float64)
+        return as_matrix(checked if fine else checked.astype(np.float32))
+
+    def _predict_blocks(self, X: Any) -> Iterable[np.ndarray]:
+        check_is_fitted(self, "labels_")
+        X = self._validate(X, reset=False)
+        geometry = self._groundwork.geometry
+        for rows in row_blocks(X.shape[0], max(self.n_clusters_, self.embedding_.shape[1])):
+            placed = geometry.place(geometry.embedding.transform(X[rows]))
+            yield self._solution.classifier.memberships(placed).T.astype(np.float64)
 
 
-def _embed(X: Any, arrays: Mapping[str, np.ndarray]) -> np.ndarray:
-    if "axes" in arrays:
-        X = X @ arrays["axes"] + arrays["origin"]
-    return np.ascontiguousarray(X.toarray() if sp.issparse(X) else X, dtype=np.float32)
+def _check_count(n_clusters: object, n_rows: int) -> int | None:
+    """Return the number of clusters to aim for, or None for "auto"."""
+    if isinstance(n_clusters, str) and n_clusters == "auto":
+        return None
+    if not isinstance(n_clusters, Integral) or int(n_clusters) < 1:
+        raise InputError(f'n_clusters must be "auto" or a whole number from 1; got {n_clusters!r}.')
+    count = min(int(n_clusters), n_rows)
+    if count > MAX_CLUSTERS:
+        raise InputError(f"Up to {MAX_CLUSTERS} clusters can be asked for; got {n_clusters}.")
+    return count
+
+
+def _kept_rows(set_aside: Any, n_rows: int) -> np.ndarray:
+    rows = np.array([] if set_aside is None else list(set_aside))
+    if rows.size and (rows.dtype.kind not in "iu" or rows.min() < 0 or rows.max() >= n_rows):
+        raise InputError(f"set_aside must list row positions from 0 to {n_rows - 1}.")
+    kept = np.ones(n_rows, bool)
+    kept[rows.astype(int)] = False
+    if not kept.any():
+        raise InputError("Every row is set aside. Leave some to cluster.")
+    return kept
+
+
+def _notes(asked: int | str, used: int, pairs: PairSet) -> list[str]:
+    if isinstance(asked, str) or used == asked:
+        return []
+    if used > asked:
+        return [f"Using {used} clusters, not {asked}: the cannot-links need that many."]
+    cause = "the must-links leave" if pairs.same.any() else "the rows make"
+    groups = "1 distinct group" if used == 1 else f"{used} distinct groups"
+    return [f"Using {used} cluster{'s' * (used > 1)}, not {asked}: {cause} only {groups}."]

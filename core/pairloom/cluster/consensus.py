@@ -1,0 +1,82 @@
+"""One clustering from the weighted runs, and each node's share of the vote."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from pairloom.cluster.kernels import join
+from pairloom.cluster.runs import Ensemble
+
+BALANCES = (1.0, 1.2)
+CENTRAL_RUNS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Consensus:
+    ensemble: Ensemble
+    runs: list[np.ndarray]
+    """For each view, the (cells, runs) labels."""
+    weights: np.ndarray
+    """(T,) over the runs of all views."""
+    overlap: np.ndarray
+    """(T, T) the share of all pairs of rows that both of two runs join."""
+    votes: np.ndarray
+    """(nodes, K) summing to one."""
+
+    @classmethod
+    def find(
+        cls, ensemble: Ensemble, runs: list[np.ndarray], weights: np.ndarray, live: np.ndarray
+    ) -> Self:
+        """Cluster one typical node per cell by how often runs join them, then poll every run."""
+        home = ensemble.cells[-1].home
+        sizes = np.bincount(home, live)
+        occupied = np.flatnonzero(sizes)
+        landmarks = ensemble.typical[-1][occupied]
+        share = (sizes[occupied] / sizes.sum()).astype(np.float32)
+        views = list(zip(ensemble.cells, runs, strict=True))
+        marks = np.vstack([labels[cells.home[landmarks]].T for cells, labels in views])
+        counts = np.concatenate([labels.max(axis=0) + 1 for labels in runs])
+        median = np.quantile(counts, 0.5, weights=weights, method="inverted_cdf")
+        count = ensemble.n_clusters or int(median)
+
+        chosen, overlap = _best_summary(marks, weights, share, count)
+        # A run's cluster votes for the chosen clusters in the proportions in which it covers them.
+        shape = (len(marks), int(counts.max()), count)
+        slots = (np.arange(len(marks))[:, None] * shape[1] + marks) * count + chosen
+        ballots = np.bincount(slots.ravel(), np.tile(share, len(marks)), np.prod(shape))
+        ballots = ballots.reshape(shape).astype(np.float32) + np.float32(1e-12)
+        ballots *= weights[:, None, None] / ballots.sum(axis=2, keepdims=True)
+        votes = np.zeros((len(home), count), np.float32)
+        for (cells, labels), part in zip(views, np.split(ballots, len(views)), strict=True):
+            votes += cells.basis() @ part[np.arange(len(part))[:, None], labels.T].sum(axis=0)
+
+        # A cluster that is outvoted everywhere keeps its own cells.
+        for outvoted in np.setdiff1d(chosen, votes[live].argmax(axis=1)):
+            own = np.isin(home, occupied[chosen == outvoted])
+            votes[own] /= 4
+            votes[own, outvoted] += 0.75
+        return cls(ensemble, runs, weights, overlap, votes)
+
+
+def _best_summary(
+    marks: np.ndarray, weights: np.ndarray, share: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Of a few labellings, return that of highest mean ARI with the runs; also the runs' overlap."""
+    mass = np.sqrt(np.outer(share, share)).ravel()
+
+    def joins(labellings: np.ndarray) -> np.ndarray:
+        labellings = np.ascontiguousarray(labellings, np.int16)
+        return (labellings[:, :, None] == labellings[:, None]).reshape(len(labellings), -1) * mass
+
+    joined = joins(marks)
+    overlap = joined @ joined.T
+    own = np.diag(overlap)
+    links = ((weights @ joined + 1e-4 * mass) * mass).reshape(len(share), -1)
+    candidates = [join(links, np.zeros_like(links), share, count, b)[0] for b in BALANCES]
+    central = np.argsort(-(overlap / (own + own[:, None])) @ weights, kind="stable")
+    candidates += [marks[run] for run in central if marks[run].max() == count - 1][:CENTRAL_RUNS]
+    trial = joins(np.array(candidates))
+    size = (trial @ mass)[:, None]
+    ari = (trial @ joined.T - size * own) / ((size + own) / 2 - size * own + 1e-6)
+    return candidates[(ari @ weights).argmax()], overlap

@@ -1,0 +1,98 @@
+"""A smooth basis for one view: small cells of rows, each blurred along the graph."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import scipy.sparse as sp
+from scipy.spatial.distance import pdist, squareform
+from sklearn.cluster import kmeans_plusplus
+
+from pairloom.graph.neighbours import cell_means
+from pairloom.graph.views import View
+from pairloom.graph.weights import as_sparse, indicator
+
+SMOOTHING_STEPS, LLOYD_STEPS = 8, 5
+OVERLAP = 6  # basis functions that may cover one row
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """m cells over n rows. The basis functions are not negative and sum to one at every row."""
+
+    home: np.ndarray
+    """(n,) each row's own cell."""
+    near: np.ndarray
+    """(n, OVERLAP) the cells whose functions cover the row, the largest first."""
+    shares: np.ndarray
+    """(n, OVERLAP) the values of those functions."""
+    links: np.ndarray
+    """(m, m) the graph between different cells, as shares of all its weight."""
+    closeness: np.ndarray
+    """(m, m) of the same total, from distance alone: it ranks cells that no edge joins."""
+
+    def __len__(self) -> int:
+        return len(self.links)
+
+    @classmethod
+    def build(cls, view: View, count: int, seed: int, spread: bool) -> Self:
+        """Make up to `count` cells; with `spread`, small outlying groups get cells of their own."""
+        graph = view.graph() + 1e-12 * sp.eye_array(len(view.points), dtype=np.float32)
+        walk = sp.diags_array(1 / graph.sum(axis=1)) @ graph
+        home = _tile(view.points, walk, count, seed, spread)
+        sizes = np.bincount(home)
+        members = indicator(home, len(sizes))
+        basis = walk @ (walk @ members + members) / 2
+
+        links = (members.T @ (walk @ basis)).toarray()
+        links = (links + links.T) / (2 * len(home))
+        np.fill_diagonal(links, 0)
+        squared = squareform(pdist(cell_means(view.points, home), "sqeuclidean"))
+        spacing = np.median(np.sort(squared)[:, :2].max(axis=1)) or 1.0
+        closeness = np.outer(sizes, sizes) / (1 + squared / spacing) ** 2
+        np.fill_diagonal(closeness, 0)
+        closeness *= max(links.sum(), 0.01) / (closeness.sum() or 1.0)
+
+        dense = basis.toarray()
+        near = np.argsort(-dense, axis=1)[:, :OVERLAP]
+        shares = np.take_along_axis(dense, near, axis=1)
+        shares /= shares.sum(axis=1, keepdims=True)
+        return cls(home, near.astype(np.int32), shares, links, closeness.astype(np.float32))
+
+    def basis(self, rows: np.ndarray | slice = slice(None)) -> sp.csr_array:
+        """Return the values of the m functions at these rows."""
+        return as_sparse(self.near[rows], self.shares[rows], len(self))
+
+    def together(self, labels: np.ndarray, pairs: np.ndarray, depth: int = OVERLAP) -> np.ndarray:
+        """Return how surely each of T labellings (m, T) of the cells joins each pair of rows.
+
+        The second row of a pair is taken to lie in its first `depth` cells.
+        """
+        a, b = pairs.T
+        shares = self.shares[b, :depth] / self.shares[b, :depth].sum(axis=1, keepdims=True)
+        first, chance = labels[self.near[a]], np.zeros((len(a), labels.shape[1]), np.float32)
+        for cell, share in zip(self.near[b].T, shares.T, strict=False):
+            same = (first == labels[cell][:, None]).astype(np.float32)
+            chance += ((self.shares[a] * share[:, None])[:, None] @ same)[:, 0]
+        return chance
+
+
+def _tile(
+    points: np.ndarray, walk: sp.csr_array, count: int, seed: int, spread: bool
+) -> np.ndarray:
+    """K-means on coordinates smoothed along the graph, so that cells seldom straddle a gap."""
+    if count >= len(points):
+        return np.arange(len(points))
+    for _ in range(SMOOTHING_STEPS):
+        points = (points + walk @ points) / 2
+    points = points.astype(np.float64)
+    if spread:
+        centres = kmeans_plusplus(points, count, random_state=seed, n_local_trials=1)[0]
+    else:
+        centres = points[np.random.default_rng(seed).permutation(len(points))[:count]]
+    for _ in range(LLOYD_STEPS):
+        scores = points @ centres.T
+        scores -= np.square(centres).sum(axis=1) / 2
+        home = np.unique(scores.argmax(axis=1), return_inverse=True)[1]
+        centres = cell_means(points, home)
+    return home
