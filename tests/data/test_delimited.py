@@ -71,6 +71,8 @@ def test_however_a_table_is_saved_it_gives_the_same_features(read, seed):
     [
         ("a,b\r1,2\r3,4\r", ["a", "b"], [["1", "2"], ["3", "4"]]),
         ("sep=;\na;b\n1;2\n3;4\n", ["a", "b"], [["1", "2"], ["3", "4"]]),
+        ("Survey, May\n\nid,b\nx,2\ny,4\n", ["id", "b"], [["x", "2"], ["y", "4"]]),
+        ("Survey, May, final\nid,b\nx,2\ny,4\n", ["id", "b"], [["x", "2"], ["y", "4"]]),
         ("a,b\n1,2,\n3,4,\n", ["a", "b"], [["1", "2"], ["3", "4"]]),
         ("a,b\n1,2\na,b\n3,4\n", ["a", "b"], [["1", "2"], ["3", "4"]]),
         ("a  b\n 1  2\n 3  4\n", ["a", "b"], [["1", "2"], ["3", "4"]]),
@@ -193,3 +195,8 @@ def test_read_table_gives_trimmed_text_and_allows_no_rows(tmp_path):
     assert read_table(path).to_numpy().tolist() == [["007", "NA"]]
     path.write_text("a,b\n")
     assert read_table(path).shape == (0, 2)
+
+
+def test_a_text_file_of_sentences_has_no_header(read):
+    lines = ["where is my card", "it was lost, I think", "how do I pay"]
+    assert read("\n".join(lines), "texts.txt").table["text"].tolist() == lines

@@ -166,3 +166,8 @@ def test_importing_the_package_loads_nothing_heavy():
     heavy = {"sklearn", "numba", "PIL", "onnxruntime"}
     code = f"import sys, pairloom.data; print(*{heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+def test_very_small_numbers_still_tell_rows_apart():
+    matrix = all_as(Role.NUMBER, table(p=[1e-200, 3e-200])).matrix
+    np.testing.assert_allclose(matrix[:, 0], [-1, 1])

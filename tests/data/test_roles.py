@@ -53,7 +53,7 @@ def among_measurements(name, cells):
         ("colour", RANDOM.choice(["red", "green"], N), Role.CATEGORY),
         ("acid", RANDOM.normal(size=N), Role.NUMBER),
         ("shape index", RANDOM.normal(size=N), Role.NUMBER),
-        ("income", RANDOM.choice(10**5, N, False), Role.NUMBER),
+        ("income", np.sort(RANDOM.choice(10**5, N, False)), Role.NUMBER),
         ("level", ["<0.01"] * 30 + ["n.d."] * 10 + list(MEASURED["r"][:20]), Role.NUMBER),
     ],
 )

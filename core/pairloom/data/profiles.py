@@ -177,7 +177,10 @@ def _counts_up(dataset: Dataset, name: str) -> bool:
     head = numbers[:SAMPLE_ROWS]
     if len(numbers) < 30 or len(np.unique(head)) < len(head):
         return False
-    return bool(np.mean(np.diff(np.sort(numbers)) == 1) > 0.8 or (steps > 0).all())
+    return bool(
+        np.mean(np.diff(np.sort(numbers)) == 1) > 0.8
+        or (steps[0] > 0 and (steps == steps[0]).all())
+    )
 
 
 def _describes_design(profile: Profile) -> bool:

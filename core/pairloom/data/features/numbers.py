@@ -70,7 +70,9 @@ def fit_numbers(
             gaps[name] = int(unread.sum())
             values[unread] = fill = np.nanmedian(values)
         fill = np.median(values[:: len(values) // 20_000 + 1]) if fill is None else fill
-        column = NumberColumn(name, unit, float(fill), values.mean(), values.std())
+        peak = np.abs(values).max()  # squares of p-values would underflow
+        shrunk = values / peak
+        column = NumberColumn(name, unit, float(fill), shrunk.mean() * peak, shrunk.std() * peak)
         by_column[len(columns)] = column.scaled(values)
         columns.append(column)
     matrix, kept = np.ascontiguousarray(by_column[: len(columns)].T), [c.name for c in columns]
@@ -81,6 +83,7 @@ def fit_numbers(
             together = not schema.logged and share_a_scale(_sample(dataset, kept).to_numpy(), kept)
         if together:
             deviations = np.array([column.deviation for column in columns])
+            deviations /= deviations.max()
             spread = (deviations / np.sqrt(np.mean(deviations**2))).astype(np.float32)
             matrix *= spread
         report.insert(0, scaling_report(len(columns), together))

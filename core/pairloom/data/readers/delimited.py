@@ -29,6 +29,13 @@ def read_delimited(name: str, content: bytes, options: ReadOptions) -> Dataset:
     head = head_text(content)
     rows, ends = head_rows(head, separator, HEAD_ROWS + (options.header_row or 0))
     header, start, notes = find_header(name, rows, options.header_row)
+    if (
+        options.header_row is None
+        and name.lower().endswith(".txt")
+        and len(header) == 1
+        and len(header[0].split()) > 2
+    ):
+        header, start, notes = ["text"], 0, ["Took each line as one text."]
     widths = Counter(len(row) for row in rows[start:] if "".join(row).strip())
     width = widths.most_common(1)[0][0] if widths else len(header)
     header = _fitted(name, header, width, rows[start:])

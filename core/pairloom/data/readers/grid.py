@@ -57,7 +57,7 @@ def _first_full_row(rows: Rows) -> int:
     for index, row in enumerate(rows):
         # An index column often has no name.
         count = filled[index] + (filled[index] > 0 and not row[0].strip())
-        if count > 0.7 * usual and not _is_remark(row):
+        if count > 0.7 * usual and not _is_remark(row) and not _is_title(rows[index:]):
             return index
     return 0
 
@@ -67,6 +67,16 @@ def _is_remark(row: Sequence[str]) -> bool:
     first, *rest = [cell.strip() for cell in row if cell.strip()] or [""]
     labelled = first.endswith(":") and len(rest) == 1 and not rest[0].endswith(":")
     return labelled or re.match(r"#\s*\S+:|#\s+\S+\s+\S+\s+\S", first) is not None
+
+
+def _is_title(rows: Rows) -> bool:
+    """Spot a title with separators in it: another header follows, set off or of another width."""
+    following = next((at for at, row in enumerate(rows) if at and "".join(row).strip()), 0)
+    set_off, other_width = following > 1, len(rows[following]) != len(rows[0])
+    if not (set_off or other_width):
+        return False
+    numbers, numeric, words = _compared(rows[following:])
+    return not np.isfinite(numbers[0]).any() and (words[numeric].any() or (set_off and other_width))
 
 
 def _compared(rows: Rows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -80,6 +80,8 @@ def read_json(name: str, content: bytes) -> Dataset:
         table = _uniform_records(name, content)
     except pa.ArrowInvalid:  # Arrow wants one type a column; people mix 1.5 with "n.d."
         table = _mixed_records(name, content)
+    if len(table) == 1 and all(pa.types.is_struct(kind) for kind in table.schema.types):
+        raise InputError(f"{name} holds one nested object. Save it with one record a row.")
     return typed_dataset(name, table)
 
 

@@ -49,8 +49,9 @@ class AmbiguousFileError(InputError):
 
     def __init__(self, problem: str, option: str, example: str) -> None:
         flag = "--" + option.replace("_", "-")
+        setting = option.replace("_", " ").replace("decimal", "decimal mark")
         super().__init__(
-            f"{problem} Set the {option.replace('_', ' ')} under Reading options, or with "
+            f"{problem} Set the {setting} under Reading options, or with "
             f"{flag} {example} on the command line."
         )
         self.option = option
@@ -110,4 +111,4 @@ def read_utf8(path: Path, encoding: str | None = None) -> tuple[bytes, list[str]
         raise AmbiguousFileError(problem, "encoding", "cp1251")
     guessed = match.encoding == "cp1252" and not encoding
     notes = ["The text was read as Windows-1252 (Western European)."] if guessed else []
-    return str(match).encode(), notes
+    return str(match).removeprefix("\ufeff").encode(), notes
