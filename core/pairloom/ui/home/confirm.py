@@ -1,8 +1,10 @@
 """Between an upload and its map: check the roles, and say how many clusters to look for."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pairloom.data import (
     Dataset,
@@ -44,19 +46,9 @@ def confirm_upload(visit: Visit, upload: Upload) -> None:
             "Open the map", type="primary", icon=":material/arrow_forward:", icon_position="right"
         )
     status = st.container()
-    left, right = st.columns(2, gap="large")
-    with left:
-        st.markdown("#### Check what each column is for")
-        schema = role_form(form, dataset)
-    with right:
-        st.markdown("#### The first rows, as read")
-        try:
-            preview.first_rows(dataset, schema)
-            preview.report([*dataset.notes, *_plan(dataset, schema)])
-        except InputError as error:
-            if not start:
-                status.warning(plain(error), icon=":material/warning:")
-        reading_options(upload)
+    schema = review(
+        upload, form, dataset, lambda schema: _plan(dataset, schema), None if start else status
+    )
     if start:
         try:
             with status, st.spinner("Saving the project"):
@@ -66,9 +58,32 @@ def confirm_upload(visit: Visit, upload: Upload) -> None:
         except InputError as error:
             status.error(plain(error), icon=":material/error:")
             return
-        del dataset
         upload.discard()
         go("map", project)
+
+
+def review(
+    upload: Upload,
+    form: RoleForm,
+    dataset: Dataset,
+    plan: Callable[[Schema], list[str]],
+    warnings: DeltaGenerator | None,
+) -> Schema:
+    """Draw the roles beside the rows as read, with what `plan` says will be done to them."""
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.markdown("#### Check what each column is for")
+        schema = role_form(form, dataset)
+    with right:
+        st.markdown("#### The first rows, as read")
+        try:
+            preview.first_rows(dataset, schema)
+            preview.report([*dataset.notes, *plan(schema)])
+        except InputError as error:
+            if warnings is not None:
+                warnings.warning(plain(error), icon=":material/warning:")
+        reading_options(upload)
+    return schema
 
 
 def is_project(path: Path) -> bool:

@@ -13,6 +13,7 @@ from pairloom.project.source import Source
 from pairloom.ui.columns import RoleForm, role_form
 from pairloom.ui.frame import Visit
 from pairloom.ui.home import preview
+from pairloom.ui.home.confirm import review
 from pairloom.ui.home.upload import Upload, reading_options, uploader
 from pairloom.ui.state import remember
 from pairloom.ui.text import plain
@@ -90,25 +91,17 @@ def _replacement(visit: Visit, upload: Upload) -> None:
         st.button("Keep the current data", on_click=upload.discard)
         confirmed = st.button("Replace the data", type="primary")
     status = st.container()
-    left, right = st.columns(2, gap="large")
-    with left:
-        st.markdown("#### Check what each column is for")
-        schema = role_form(form, dataset)
-    with right:
-        st.markdown("#### The first rows, as read")
-        try:
-            preview.first_rows(dataset, schema)
-            preview.report(dataset.notes)
-            with status:
-                _forecast(project, dataset, schema)
-        except InputError as error:
-            if not confirmed:
-                status.warning(plain(error), icon=":material/warning:")
-        reading_options(upload)
+
+    def plan(schema: Schema) -> list[str]:
+        with status:
+            _forecast(project, dataset, schema)
+        return []
+
+    schema = review(upload, form, dataset, plan, None if confirmed else status)
     with status:
-        if confirmed and not project.schema.id_column:
-            dataset = with_departed(dataset, project.dataset, project.ids)
-        if confirmed and _saved(visit, dataset, schema):
+        remembers = confirmed and not project.schema.id_column
+        stored = with_departed(dataset, project.dataset, project.ids) if remembers else dataset
+        if confirmed and _saved(visit, stored, schema):
             upload.discard()
             st.rerun()
 

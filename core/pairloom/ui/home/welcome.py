@@ -90,7 +90,7 @@ def _glimpse(name: str) -> str:
     """Show a few of the example's own rows."""
     dataset, schema = load_example(name)
     if has_images(dataset, schema):
-        return f'<div class="glimpse digits">{preview.pictures(dataset, schema, 21)}</div>'
+        return f'<div class="glimpse digits">{preview.pictures(dataset, schema, 39)}</div>'
     if column := schema.column(Role.TEXT):
         short = dataset.table[dataset.table[column].str.len() < 42]
         texts = short.drop_duplicates(schema.label_column)[column]
