@@ -21,8 +21,10 @@ from pairloom.data import (
     guess_schema,
     load_example,
     own_coordinates,
+    pack,
     sentence_model_installed,
     skewed_columns,
+    unpack,
 )
 from pairloom.errors import InputError
 
@@ -142,7 +144,7 @@ def test_an_examples_neighbours_mostly_share_its_label(name):
 
 
 @pytest.mark.skipif(not sentence_model_installed(), reason="needs the text extra")
-def test_the_sentence_model_relates_texts_that_share_no_word():
+def test_the_sentence_model_relates_texts_that_share_no_word(monkeypatch):
     dataset = table(
         text=[
             "my parcel never came",
@@ -160,6 +162,10 @@ def test_the_sentence_model_relates_texts_that_share_no_word():
     assert similar.argmax(axis=1)[[0, 1]].tolist() == [2, 4]
     alone = features.transform(table(text=["cannot log in"]))
     np.testing.assert_allclose(alone[0], features.matrix[4], atol=1e-4)
+
+    monkeypatch.delattr("pairloom.data.features.sentences._model")  # a stored project needs none
+    reopened = all_as(Role.TEXT, unpack(pack(dataset), {}), text_model="sentences")
+    np.testing.assert_array_equal(reopened.matrix, features.matrix)
 
 
 def test_importing_the_package_loads_nothing_heavy():

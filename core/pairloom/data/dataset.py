@@ -31,6 +31,8 @@ class Dataset:
         default_factory=lambda: pd.Series([], pd.Index([], "uint64"), "str")
     )
     """The ids of rows that only earlier versions of the data had, by their fingerprints."""
+    meanings: dict[str, np.ndarray] = field(default_factory=dict)
+    """The sentence model's last output, by a hash of the texts. Slow to make, so it is stored."""
 
     @property
     def n_rows(self) -> int:

@@ -33,14 +33,19 @@ def pack(dataset: Dataset) -> dict[str, bytes | memoryview]:
         sink = io.BytesIO()
         pq.write_table(table, sink, compression="lz4", use_dictionary=False, write_statistics=False)
         parts["table.parquet"] = sink.getbuffer()
-    sink = io.BytesIO()
     if sparse.issparse(dataset.vectors):
+        sink = io.BytesIO()
         sparse.save_npz(sink, dataset.vectors, compressed=False)
         parts["vectors.npz"] = sink.getbuffer()
     elif dataset.vectors is not None:
-        np.save(sink, dataset.vectors, allow_pickle=False)
-        parts["vectors.npy"] = sink.getbuffer()
-    return parts
+        parts["vectors.npy"] = _npy(dataset.vectors)
+    return parts | {f"meanings/{key}": _npy(array) for key, array in dataset.meanings.items()}
+
+
+def _npy(array: np.ndarray) -> memoryview:
+    sink = io.BytesIO()
+    np.save(sink, array, allow_pickle=False)
+    return sink.getbuffer()
 
 
 def unpack(parts: Mapping[str, bytes | memoryview], images: Mapping[str, bytes]) -> Dataset:
@@ -66,4 +71,9 @@ def unpack(parts: Mapping[str, bytes | memoryview], images: Mapping[str, bytes])
             tuple(about["decimal_comma"]),
             tuple(about["categorical"]),
             pd.Series(about["departed"][1], pd.Index(about["departed"][0], "uint64"), "str"),
+            {
+                part.removeprefix("meanings/"): load_array(name, io.BytesIO(content))
+                for part, content in parts.items()
+                if part.startswith("meanings/")
+            },
         )

@@ -139,7 +139,7 @@ def _text_model(form: RoleForm) -> None:
             "Instant, in any language",
             "Better for English. Downloads a 90 MB model once"
             if installed
-            else "Needs `pip install 'pairloom[text]'`",
+            else "Needs `pip install '.[text]'` in Pairloom's folder",
         ],
         horizontal=True,
         disabled=not installed and chosen == "words",

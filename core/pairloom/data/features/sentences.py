@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from hashlib import sha256
 from importlib.util import find_spec
 from typing import Any
 
@@ -34,9 +35,7 @@ class Sentences:
             joined_text(dataset, self.columns).str.slice(0, MAX_TOKENS * 10)
         )
         vectors = np.empty((len(texts), WIDTH), np.float32)
-        by_length = np.argsort(
-            texts.str.len(), kind="stable"
-        )  # so that batches need little padding
+        by_length = np.argsort(texts.str.len(), kind="stable")  # batches then need little padding
         for start in range(0, len(texts), BATCH):
             if progress:
                 progress(start / len(texts), "Reading the texts for meaning")
@@ -56,19 +55,27 @@ class Sentences:
 
 
 def fit_sentences(dataset: Dataset, columns: list[str], progress: Progress) -> Fitted:
-    progress(0.0, "Loading the sentence model (a 90 MB download the first time)")
     encoder = Sentences(columns)
+    texts = pd.util.hash_pandas_object(joined_text(dataset, columns), index=False)
+    key = sha256(texts.to_numpy().tobytes()).hexdigest()
+    if (vectors := dataset.meanings.get(key)) is None:
+        progress(0.0, "Loading the sentence model (a 90 MB download the first time)")
+        vectors = encoder.encode(dataset, progress)
+        dataset.meanings.clear()
+        dataset.meanings[key] = vectors
     report = [
         f"Compared the text in {listed(columns)} by its meaning (the model all-MiniLM-L6-v2)."
     ]
     names = [f"meaning {index + 1}" for index in range(WIDTH)]
-    return Fitted(encoder.encode(dataset, progress), names, report, encoder)
+    return Fitted(vectors, names, report, encoder)
 
 
 @cache
 def _model() -> tuple[Any, Any]:
     if not sentence_model_installed():
-        raise InputError("Comparing texts by meaning needs an extra: pip install 'pairloom[text]'.")
+        raise InputError(
+            "Comparing texts by meaning needs an extra: pip install '.[text]' in Pairloom's folder."
+        )
     import onnxruntime
     from tokenizers import Padding, Tokenizer, Truncation
 
