@@ -74,7 +74,7 @@ def fit_sentences(dataset: Dataset, columns: list[str], progress: Progress) -> F
 def _model() -> tuple[Any, Any]:
     if not sentence_model_installed():
         raise InputError(
-            "Comparing texts by meaning needs an extra: pip install '.[text]' in Pairloom's folder."
+            "Comparing texts by meaning needs pip install '.[text]' in Pairloom's folder."
         )
     import onnxruntime
     from tokenizers import Padding, Tokenizer, Truncation
