@@ -1,5 +1,6 @@
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -115,3 +116,19 @@ def test_a_second_process_sees_edits_and_new_data(library, project):
     project.replace_data(Dataset("shorter", blobs_table()[:120]), SCHEMA)
     assert other.snapshot().pairs == project.snapshot().pairs
     assert adjusted_rand_score(other.snapshot().labels, project.snapshot().labels) == 1
+
+
+@pytest.mark.parametrize("path", sorted(Path(__file__).with_name("released").iterdir()))
+def test_a_file_of_each_released_format_opens_whole(library, path):
+    project = library.adopt(path)
+    now = project.snapshot()
+    assert project.dataset.table["x"].tolist() == blobs_table(3, 8)["x"].tolist()
+    assert (project.dataset.vectors.shape, list(project.dataset.images)) == ((24, 2), ["dot.png"])
+    assert [(p.a, p.b, p.same, p.confirmed, p.author, p.note) for p in now.pairs] == [
+        ("r0", "r1", True, True, "first", "µ"),
+        ("r0", "r8", False, False, "second", ""),
+    ]
+    assert [now.name_of(now.labels[row]) for row in (0, 23)] == ["East", "Set aside"]
+    assert (now.state.n_clusters, now.state.skipped) == (3, (("r5", "r6"),))
+    assert project.get_result("note") == {"kept": True}
+    assert project.redo("second").changes == (Link("r9", "r10", True),)

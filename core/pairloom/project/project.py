@@ -1,7 +1,7 @@
 """One open project, shared by everyone who is looking at it."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -113,18 +113,10 @@ class Project:
 
     def undo(self, author: str, uid: str | None = None) -> Edit | None:
         """Take back this author's latest standing edit, and return it."""
-        with self._editing:
-            if edit := self.next_undo(author):
-                with self._records.riding_along():
-                    self._store.append(author, UNDO, target=edit.seq, uid=uid)
-            return edit
+        return self._step(UNDO, self.next_undo, author, uid)
 
     def redo(self, author: str, uid: str | None = None) -> Edit | None:
-        with self._editing:
-            if edit := self.next_redo(author):
-                with self._records.riding_along():
-                    self._store.append(author, REDO, target=edit.seq, uid=uid)
-            return edit
+        return self._step(REDO, self.next_redo, author, uid)
 
     def next_undo(self, author: str) -> Edit | None:
         with self._editing:
@@ -214,6 +206,15 @@ class Project:
     def close(self) -> None:
         self._records.flush()
         self._store.close()
+
+    def _step(
+        self, kind: str, find: Callable[[str], Edit | None], author: str, uid: str | None
+    ) -> Edit | None:
+        with self._editing:
+            if edit := find(author):
+                with self._records.riding_along():
+                    self._store.append(author, kind, target=edit.seq, uid=uid)
+            return edit
 
     def _synced(self) -> Log:
         """Catch up with the file, which other threads and processes append to."""

@@ -6,6 +6,7 @@ from pathlib import Path
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from pairloom.cluster.estimator import MAX_CLUSTERS
 from pairloom.data import (
     Dataset,
     Role,
@@ -24,7 +25,6 @@ from pairloom.ui.home.upload import Upload, reading_options
 from pairloom.ui.text import plain
 
 INSTANT_CELLS = 1_000_000
-MAX_CLUSTERS = 500
 
 
 def confirm_upload(visit: Visit, upload: Upload) -> None:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from pairloom.cluster.estimator import MAX_CLUSTERS
 from pairloom.errors import InputError
 from pairloom.project import Change, Link, Project, Setting, Skip, StorageError, Unlink, gestures
 from pairloom.ui.map.desk import Desk
@@ -9,7 +10,6 @@ from pairloom.ui.map.focus import checked_row, rows_in
 from pairloom.ui.text import counted, describe, kind_name
 
 Event = dict[str, Any]
-MAX_CLUSTERS = 500
 
 
 def handle(project: Project, author: str, desk: Desk, events: list[Event]) -> tuple[str, str]:
