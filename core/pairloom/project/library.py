@@ -1,6 +1,5 @@
 """A folder of projects."""
 
-import gc
 import os
 import re
 import threading
@@ -16,6 +15,7 @@ from platformdirs import user_data_path
 
 from pairloom.data import Dataset, Schema
 from pairloom.errors import InputError
+from pairloom.numeric.memory import release_memory
 from pairloom.numeric.progress import Progress
 from pairloom.project.cache import ArrayCache
 from pairloom.project.project import Project
@@ -143,7 +143,7 @@ class Library:
             if crowded := len(self._kept) > KEPT_OPEN:
                 self._kept.popitem(last=False)
         if crowded:
-            gc.collect()  # closed tabs hold their clusterings in reference cycles
+            release_memory()
         return project
 
 

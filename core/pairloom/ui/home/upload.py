@@ -1,6 +1,5 @@
 """Files from the browser. They move to a private scratch folder, and out of the server's memory."""
 
-import gc
 import re
 import tempfile
 from dataclasses import dataclass, field
@@ -16,6 +15,7 @@ from pairloom.data import AmbiguousFileError, Dataset, read_dataset, sheet_names
 from pairloom.data.readers import ARRAY_SUFFIXES
 from pairloom.data.wording import listed
 from pairloom.errors import InputError
+from pairloom.numeric.memory import release_memory
 from pairloom.ui.columns import RoleForm
 from pairloom.ui.state import widget_value
 from pairloom.ui.text import plain
@@ -100,8 +100,7 @@ class Upload:
         if self._scratch:
             self._scratch.cleanup()
             self._scratch = None
-        gc.collect()  # the server does not collect after each run
-        pa.default_memory_pool().release_unused()
+        release_memory()
 
     def _unread(self) -> None:
         self.dataset, self.form, self.problem, self.needs_option = None, None, "", False
