@@ -92,6 +92,20 @@ def test_choosing_an_id_column_later_keeps_pairs_on_their_rows(library):
         assert found == [("160", 0), ("158", 2)]
 
 
+def test_rows_without_ids_are_found_again_after_a_correction(library):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(60, 6)).round(3), columns=list("abcdef")).astype("str")
+    schema = Schema(dict.fromkeys(table, Role.NUMBER))
+    project = library.create(Dataset("t", table[:50]), schema, 3)
+    one_cell, whole_column = table[5:].copy(), table[5:].assign(f="1.5")
+    one_cell.loc[7, "b"] = "99"
+    for revised in (one_cell, whole_column):
+        project.replace_data(Dataset("t", revised[::-1].reset_index(drop=True)), schema)
+        assert project.ids[:9:-1].tolist() == [str(row + 1) for row in range(5, 50)]
+        assert project.ids[:10].str.startswith("new-").all()
+        project = library.create(Dataset("t", table[:50]), schema, 3)
+
+
 def test_unusable_replacement_data_changes_nothing(library, project):
     with pytest.raises(InputError, match="both have the id"):
         project.replace_data(Dataset("bad", blobs_table().assign(id="same")), SCHEMA)

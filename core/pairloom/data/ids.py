@@ -4,17 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from pairloom.data.cells import column_numbers, column_text, is_missing, trimmed
+from pairloom.data.cells import column_text
 from pairloom.data.dataset import Dataset
+from pairloom.data.fingerprints import earlier_rows, row_fingerprints
 from pairloom.data.schema import Role, Schema
 from pairloom.data.wording import quoted
 from pairloom.errors import InputError
-from pairloom.numeric.blocks import Matrix
 
-BLOCK_CELLS = 4_000_000
-MIXER = np.uint64(0x9E3779B97F4A7C15)
+NEW_ID_DIGITS = 10
 
 
 def assign_ids(
@@ -52,25 +50,13 @@ def _typed_ids(dataset: Dataset, column: str) -> pd.Index:
 
 
 def _inherited_ids(dataset: Dataset, old: Dataset, old_ids: pd.Index) -> pd.Index:
-    shared = [column for column in dataset.table if column in old.table]
-    # A row counter is rewritten by sorting, so it says nothing of which row is which.
-    shared = [
-        name for name in shared if not (counts_rows(old, name) and counts_rows(dataset, name))
-    ]
-    vectors = dataset.vectors is not None and old.vectors is not None
-    old_hashes = _row_hashes(old, shared, vectors)
-    found = _numbered(old_hashes).get_indexer(_numbered(_row_hashes(dataset, shared, vectors)))
-    if not shared and not vectors:
-        found[:] = -1
-    elif len(shared) < len(old.table.columns) or vectors != (old.vectors is not None):
-        # Rows that differed only in what the new data lacks can no longer be told apart.
-        kinds = pd.Series(_content_hashes(old)).groupby(old_hashes).transform("nunique")
-        found[kinds.to_numpy()[found] > 1] = -1
+    found = earlier_rows(dataset, old)
     ids = pd.Series(old_ids.take(found), dtype="str").mask(found < 0)
     if (found < 0).any():
         fingerprints = row_fingerprints(dataset)
+        fresh = (fingerprints % 10**NEW_ID_DIGITS).astype("str")
         returned = pd.Series(old.departed.reindex(fingerprints).array)
-        ids = ids.fillna(returned).fillna(pd.Series("new-" + fingerprints.astype("str")))
+        ids = ids.fillna(returned).fillna(pd.Series("new-" + fresh))
         repeats = ids.groupby(ids).cumcount()
         ids = ids.mask(repeats > 0, ids + "-" + repeats.astype("str"))
     return pd.Index(ids)
@@ -81,55 +67,3 @@ def with_departed(dataset: Dataset, old: Dataset, old_ids: pd.Index) -> Dataset:
     known = pd.concat([pd.Series(old_ids, row_fingerprints(old), "str"), old.departed])
     known = known[~known.index.duplicated() & ~known.index.isin(row_fingerprints(dataset))]
     return replace(dataset, departed=known)
-
-
-def row_fingerprints(dataset: Dataset) -> pd.Index:
-    """Return a unique number for each row that depends on its content, not on where it stands."""
-    return _numbered(_content_hashes(dataset))
-
-
-def _content_hashes(dataset: Dataset) -> np.ndarray:
-    return _row_hashes(dataset, sorted(c for c in dataset.table if not counts_rows(dataset, c)))
-
-
-def counts_rows(dataset: Dataset, column: str) -> bool:
-    """Tell whether a column only says where each row stands: 0, 1, 2... or 1, 2, 3..."""
-    numbers = column_numbers(dataset, column)
-    return numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
-
-
-def _numbered(hashes: np.ndarray) -> pd.Index:
-    """Make equal hashes distinct by their order, so that identical rows match one to one."""
-    occurrence = pd.Series(hashes).groupby(hashes).cumcount().to_numpy(np.uint64)
-    return pd.Index(hashes + occurrence * MIXER)
-
-
-def _row_hashes(dataset: Dataset, columns: list[str], vectors: bool = True) -> np.ndarray:
-    """Hash what rows mean, so that 1.50, 1.5 and 1,5 agree, as do the spellings of a gap."""
-    hashes = np.zeros(dataset.n_rows, np.uint64)
-    for column in columns:
-        numbers = column_numbers(dataset, column)
-        # Spreadsheets save 15 digits, so a file that went through one differs in the last bits.
-        whole = numbers == np.round(numbers)
-        bits = (numbers + 0.0).view(np.uint64)
-        cell = pd.util.hash_array(np.where(whole, bits, (bits + np.uint64(2**19)) >> np.uint64(20)))
-        if (unread := np.isnan(numbers)).any():
-            text = trimmed(dataset.table[column][unread])
-            cell[unread] = np.where(is_missing(text), 0, pd.util.hash_array(np.asarray(text)))
-        hashes = pd.util.hash_array(hashes) * MIXER + cell
-    if vectors and dataset.vectors is not None:
-        hashes += _vector_hashes(dataset.vectors)
-    return hashes
-
-
-def _vector_hashes(vectors: Matrix) -> np.ndarray:
-    weights = pd.util.hash_array(np.arange(1, vectors.shape[1] + 1)) | np.uint64(1)
-
-    def bits(values: np.ndarray) -> np.ndarray:
-        return values.astype(np.float32).view(np.uint32).astype(np.uint64)
-
-    if isinstance(vectors, sparse.csr_matrix):
-        parts = (bits(vectors.data), vectors.indices, vectors.indptr)
-        return sparse.csr_matrix(parts, vectors.shape) @ weights
-    blocks = np.array_split(vectors, vectors.size // BLOCK_CELLS + 1)
-    return np.concatenate([bits(block) @ weights for block in blocks])

@@ -55,10 +55,9 @@ def build_features(dataset: Dataset, schema: Schema, progress: Progress | None =
     report = [line for block in columns + contents for line in block.report]
     columns, contents = ([b for b in blocks if b.names] for blocks in (columns, contents))
     if not columns + contents:
-        raise InputError(
-            f"{dataset.name} has nothing to tell its rows apart by. Give at least one column that "
-            "varies the role Number, Category or Text."
-        )
+        advice = "Compare at least one column whose values differ between rows."
+        cause = "It has only one row." if dataset.n_rows == 1 else advice
+        raise InputError(f"{dataset.name} has nothing to tell its rows apart by. {cause}")
     if contents and len(columns + contents) > 1:
         # However many dimensions text has, it counts for as much as all the columns together.
         variance = sum(_variance(block.matrix) for block in columns) or 1.0

@@ -119,6 +119,9 @@ def _forecast(project: Project, dataset: Dataset, schema: Schema) -> None:
         f"{kept.sum():,} of the {counted(len(kept), 'current row')} were found again, {how}; "
         f"{counted(dataset.n_rows - kept.sum(), 'row')} would be new."
     ]
+    waiting = {end for pair in project.snapshot().unmatched for end in (pair.a, pair.b)}
+    if new.ids.isin(waiting.difference(old.ids[kept.to_numpy()])).any():
+        lines.append("It brings back rows that some of your pairs are waiting for.")
     if lost:
         lines.append(
             f"{lost:,} of your {counted(len(pairs), 'pair')} would wait for their rows to return."
@@ -132,6 +135,7 @@ def _forecast(project: Project, dataset: Dataset, schema: Schema) -> None:
         absent.insert(0, "the vectors")
     if absent:
         lines.append(f"The new file lacks {listed(absent)}, which the clusters were based on.")
+    lines.append("Undo does not take a replacement back; loading the earlier file again does.")
     (st.warning if lost or absent or not kept.any() else st.info)(plain(" ".join(lines)))
 
 
