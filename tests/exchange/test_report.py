@@ -68,7 +68,7 @@ def test_the_report_shows_the_project_and_keeps_text_as_text(blobs, project_of):
         "2 must-links and 1 cannot-link guided",
         "Not used: 1 pair in conflict",
         f"The encoding wins on {MARKUP}.",
-        "0.750 ± 0.010",
+        "0.750 ± 0.020",
         "higher y",
         "<b>&</b>",
     ):

@@ -79,7 +79,7 @@ def run(args: argparse.Namespace) -> None:
     for note in [*dataset.notes, *notes, study.summary["method"], *study.summary["notes"]]:
         say(note)
     for score in study.summary["scores"]:
-        say(f"{score['name']}: ALC {score['alc']:.3f} ± {score['error']:.3f}")
+        say(f"{score['name']}: ALC {score['alc']:.3f} ± {2 * score['error']:.3f}")
     if args.labels:
         say(study.summary["verdict"])
     say(f"Rows: {len(ids):,}. Columns: {len(study.runs) * study.n_clusters:,}.")

@@ -25,6 +25,7 @@ def learning_curves(summary: dict[str, Any]) -> None:
         colour = COLOURS[score["name"]]
         bands.append(_band(sizes, score["auc"], score["auc_error"], colour))
         lines.append(_line(sizes, score["auc"], score["name"], colour))
+    lines[0].update(line={"width": 6}, opacity=0.6)  # the next curve often lies right on top of it
     ceiling = _line(sizes, summary["ceiling"]["auc"], "Ceiling", GREY)
     ceiling.update(mode="lines", line={"dash": "dash", "width": 1.5})
     x = {"title": "Labelled rows to learn from", "type": "log", "tickvals": sizes}
