@@ -80,7 +80,9 @@ def test_each_gesture_does_what_it_says_and_one_undo_takes_it_back(bench):
 
     bench.click(row)
     bench.act(bench.panel.get_by_label("Move to").select_option, name[3])
-    assert undone() == [*start[:row], start[120], *start[row + 1 :]]
+    moved = undone()
+    assert (moved[row], moved[40:]) == (start[120], start[40:])
+    assert moved[:40].count(start[0]) > 30  # as with any pair, its closest neighbours may follow
 
     page.get_by_label("Find a row").fill("r15")  # r15 in one blob, and r150 to r159 in another
     expect(bench.panel).to_contain_text("11 rows found")
@@ -166,6 +168,16 @@ def test_view_and_names_outlive_a_page_change_and_a_reload(bench):
         back()
         expect(bench.page.locator(".legend")).to_contain_text("Smooth")
         assert (bench.clusters, bench.number("zoom")) == seen
+
+
+def test_a_slow_click_right_after_typing_a_name_counts(bench):
+    bench.open_cluster("Cluster 1")
+    bench.panel.get_by_label("Cluster name").fill("Smooth")
+    bench.button("Split").hover()
+    bench.act(bench.page.mouse.down)
+    bench.act(bench.page.mouse.up)
+    assert len(set(bench.clusters)) == 5
+    expect(bench.page.locator(".legend")).to_contain_text("Smooth")
 
 
 def test_identical_rows_can_each_be_picked_and_hostile_text_stays_text(server, page):

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
+from pairloom.data import Dataset
 from pairloom.project import Library, Link, Setting, Unlink, gestures
 from pairloom.project.numbering import agreement, match_numbers
-from samples import blobs_project
+from samples import SCHEMA, blobs_project, blobs_table
 
 
 def look(project):
@@ -106,6 +107,14 @@ def test_an_answer_is_confirmed_only_when_given_twice(project):
         )
         confirmed += [pair.confirmed for pair in project.snapshot().pairs]
     assert confirmed == [False, True]
+
+
+def test_a_row_of_gaps_is_not_asked_about(library):
+    table = blobs_table()
+    table.loc[3, ["x", "y"]] = "NA"  # filled in, it lies midway between all the blobs
+    now = library.create(Dataset("t", table), SCHEMA, 4).snapshot()
+    assert [now.source.is_legible(row) for row in (2, 3)] == [True, False]
+    assert 3 not in now.question
 
 
 def test_threads_and_resends_save_each_edit_once(project):

@@ -79,6 +79,12 @@ def test_setting_a_whole_cluster_aside_does_not_split_another(project):
     assert adjusted_rand_score(BLOB, now.labels) == 1
 
 
+def test_setting_most_of_a_cluster_aside_leaves_the_others_whole(library):
+    project = blobs_project(library, n_clusters=3, n_blobs=3, size=100)
+    now = do(project, gestures.set_aside(project.snapshot(), np.arange(93)))
+    assert [len(set(now.labels[start : start + 100])) for start in (100, 200)] == [1, 1]
+
+
 def test_impossible_gestures_say_why(project):
     now = do(project, gestures.group(project.snapshot(), np.arange(40)))
     now = do(project, gestures.name(now, now.labels[0], "East"))

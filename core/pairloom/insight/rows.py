@@ -49,7 +49,7 @@ def row_card(project: Project, row: int, with_label: bool = False) -> RowCard:
     if len(measured) > FEW_COLUMNS:  # too many to read: lead with what is unusual about this row
         unusual = np.nan_to_num(np.abs(reader.scores([row])[0]))
         order = np.argsort(-unusual, kind="stable")[:MAX_FIELDS]
-        measured = [*reader.categories, *(reader.numbers[place] for place in order)]
+        measured = [*(reader.numbers[place] for place in order), *reader.categories]
     label = source.schema.columns(Role.LABEL) if with_label else []
     columns = [*label, *reader.titles, *measured, *reader.extras][:MAX_FIELDS]
     fields = [(column, cell) for column in columns if (cell := reader.cell(column, row))]
@@ -106,7 +106,7 @@ class _Reader:
         self.ids, self.searchable = source.ids, schema.columns(*SEARCHED)
         self.cells = {column: cells.array for column, cells in dataset.table.items()}
         self.numbers, self.categories = schema.columns(Role.NUMBER), schema.columns(Role.CATEGORY)
-        self.measured = schema.columns(Role.NUMBER, Role.CATEGORY)
+        self.measured = [*self.numbers, *self.categories]
         self.texts = schema.columns(Role.TEXT)
 
         n_rows, rng = dataset.n_rows, np.random.default_rng(0)

@@ -7,6 +7,7 @@ import numpy as np
 from pairloom.cluster import LocalClustering
 from pairloom.errors import InputError
 from pairloom.project.changes import Change, Link, Name, SetAside, Setting, Unlink
+from pairloom.project.numbering import overlap
 from pairloom.project.pairs import Pair
 from pairloom.project.snapshot import ASIDE, Snapshot
 from pairloom.project.state import State, pair_key
@@ -16,6 +17,7 @@ MAX_NAME = 80
 NAME_ANCHORS = 25
 CORE_LINKS = 4  # pairs that stand for a whole cluster in a merge or a split
 SPLIT_SAMPLE = 3000
+TOUCHED_SHARE, UPSET_SHARE = 0.1, 0.25
 ROUNDS, STRAY_SHARE, OUTSIDER_SHARE = 8, 0.02, 0.1
 
 
@@ -53,7 +55,7 @@ def set_aside(snapshot: Snapshot, rows: np.ndarray, aside: bool = True) -> list[
         return []
     change = SetAside(snapshot.ids[rows].tolist(), aside)
     if aside:
-        return [change, *_recount(snapshot, -len(_covered(snapshot, rows, 0.95)))]
+        return _calmest(snapshot, [change], rows, -len(_covered(snapshot, rows, 0.95)))
     roomier = [change, *_recount(snapshot, +1)]
     return roomier if _covered(snapshot.after(roomier), rows, 0.8) else [change]
 
@@ -63,7 +65,7 @@ def group(snapshot: Snapshot, rows: np.ndarray) -> list[Change]:
     if len(rows) < 2:
         raise InputError("Select at least two rows to group.")
     joined = max(len(_covered(snapshot, rows, 0.8)) - 1, 0)
-    return [*_tie(snapshot, rows, "group")[1], *_recount(snapshot, -joined)]
+    return _calmest(snapshot, _tie(snapshot, rows, "group")[1], rows, -joined)
 
 
 def keep_apart(snapshot: Snapshot, first: np.ndarray, second: np.ndarray) -> list[Change]:
@@ -189,6 +191,27 @@ def _tie(snapshot: Snapshot, rows: np.ndarray, source: str) -> tuple[int, list[C
 
 def _recount(snapshot: Snapshot, step: int) -> list[Change]:
     return [Setting("n_clusters", max(len(snapshot.sizes) + step, 1))] if step else []
+
+
+def _calmest(
+    snapshot: Snapshot, changes: list[Change], rows: np.ndarray, step: int
+) -> list[Change]:
+    """Change the number of clusters by `step`, or by one less if a spare cluster would do harm.
+
+    A cluster that a gesture frees is otherwise spent on cutting up one that it never touched.
+    """
+    untouched = ~np.isin(snapshot.labels, _covered(snapshot, rows, TOUCHED_SHARE))
+    untouched[rows] = False
+
+    def upset(trial: list[Change]) -> np.ndarray:
+        """Return the rows that each untouched cluster loses to others."""
+        shared = overlap(snapshot.labels[untouched], snapshot.after(trial).labels[untouched])
+        return shared.sum(axis=1) - shared.max(axis=1, initial=0)
+
+    planned, fewer = ([*changes, *_recount(snapshot, by)] for by in (step, step - 1))
+    lost = upset(planned)
+    broken = any(count > UPSET_SHARE * snapshot.sizes.get(c, 0) for c, count in enumerate(lost))
+    return fewer if broken and upset(fewer).sum() < lost.sum() / 2 else planned
 
 
 def _gather(

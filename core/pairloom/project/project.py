@@ -237,14 +237,14 @@ class Project:
         if old is not None:
             earlier = pd.Series(old.labels, old.ids).reindex(ids, fill_value=-1).to_numpy()
         snapshot = Snapshot.solve(
-            state, ids, fitted.model, earlier, self._records.numberings.get, seen
+            state, fitted.source, fitted.model, earlier, self._records.numberings.get, seen
         )
         self._records.add([], snapshot)
         return snapshot
 
     def _advance(self, before: Snapshot, state: State, revision: int, source: Source) -> Snapshot:
         after = Snapshot.solve(
-            state, source.ids, before.model, before.labels, self._records.numberings.get, revision
+            state, source, before.model, before.labels, self._records.numberings.get, revision
         )
         with self._editing:
             seqs = range(before.revision + 1, revision + 1)

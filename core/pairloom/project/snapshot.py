@@ -15,9 +15,11 @@ from pairloom.constraints import PairSet
 from pairloom.project.changes import Change, Edit
 from pairloom.project.numbering import match_numbers
 from pairloom.project.pairs import Conflict, Pair, SortedPairs, rows_of
+from pairloom.project.source import Source
 from pairloom.project.state import State
 
 ASIDE = -1
+SPARE_QUESTIONS = 40
 Recall = Callable[[str], list[int] | None]
 
 
@@ -26,7 +28,7 @@ class Snapshot:
     """Immutable, so pages can read it while others edit."""
 
     revision: int
-    ids: pd.Index
+    source: Source
     state: State
     sorted_pairs: SortedPairs
     model: LocalClustering
@@ -39,15 +41,15 @@ class Snapshot:
     def solve(
         cls,
         state: State,
-        ids: pd.Index,
+        source: Source,
         model: LocalClustering,
         earlier_labels: np.ndarray | None = None,
         recall: Recall = lambda partition: None,
         revision: int = -1,
     ) -> Self:
         """Cluster under `state`. A result seen before gets its old numbers; others are matched."""
-        pairs = SortedPairs.from_statements(state.statements.values(), ids)
-        aside = rows_of(ids, state.aside)
+        pairs = SortedPairs.from_statements(state.statements.values(), source.ids)
+        aside = rows_of(source.ids, state.aside)
         model = copy.copy(model)
         model.update(
             must_link=pairs.must_link,
@@ -57,19 +59,23 @@ class Snapshot:
         )
         partition = sha256(model.labels_.astype("<i2").tobytes()).hexdigest()[:24]
         numbers = recall(partition) or match_numbers(model.labels_, earlier_labels)
-        return cls(revision, ids, state, pairs, model, np.asarray(numbers, dtype=int), partition)
+        return cls(revision, source, state, pairs, model, np.asarray(numbers, dtype=int), partition)
 
     def after(self, changes: Sequence[Change], author: str = "") -> Self:
         """Return what these changes would give. Nothing is stored."""
         state = self.state.after([Edit(-1, author, "", "trial", tuple(changes))])
-        return self.solve(state, self.ids, self.model, self.labels)
+        return self.solve(state, self.source, self.model, self.labels)
 
     @cached_property
     def without_pairs(self) -> Self:
         """The clusters that the same settings give with no pairs, numbered like these."""
         if not self.state.statements:
             return self
-        return self.solve(replace(self.state, statements={}), self.ids, self.model, self.labels)
+        return self.solve(replace(self.state, statements={}), self.source, self.model, self.labels)
+
+    @property
+    def ids(self) -> pd.Index:
+        return self.source.ids
 
     @cached_property
     def labels(self) -> np.ndarray:
@@ -153,9 +159,12 @@ class Snapshot:
         skip = self.rows_of([end for pair in self.state.skipped for end in pair]).reshape(-1, 2)
         disputed = [(each.pair.row_a, each.pair.row_b) for each in self.conflicts]
         skipped = [(a, b) for a, b in skip.tolist() if a >= 0 and b >= 0]
-        for a, b in self.model.suggest(1, skip=skipped + disputed):
-            return int(a), int(b)
-        return None
+        # Rows that are mostly gaps puzzle the engine, but nobody could answer about them.
+        for count in (1, SPARE_QUESTIONS):
+            best = [(a, b) for a, b in self.model.suggest(count, skip=skipped + disputed).tolist()]
+            if answerable := next((q for q in best if all(map(self.source.is_legible, q))), None):
+                return answerable
+        return best[0] if best else None
 
     def predict(self, matrix: Any) -> tuple[np.ndarray, np.ndarray]:
         """Return the cluster number and the confidence of new rows, given their features."""

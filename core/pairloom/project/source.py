@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pairloom.data import (
+    FEATURE_ROLES,
     Dataset,
     Features,
     Role,
@@ -21,6 +22,7 @@ from pairloom.data import (
     pack,
     unpack,
 )
+from pairloom.data.cells import is_missing, trimmed
 from pairloom.numeric.progress import Progress
 from pairloom.project.cache import content_key
 from pairloom.project.pairs import rows_of
@@ -28,6 +30,7 @@ from pairloom.project.store import Store, StoredImages
 
 IDS = "row_ids.json"
 MAX_TRUE_CLASSES = 1000
+LEGIBILITY_COLUMNS = 30
 
 
 @dataclass(eq=False)
@@ -77,6 +80,16 @@ class Source:
         """Raise an InputError if the data is unusable, before anything is written."""
         own_coordinates(self.dataset, self.schema)
         self.features(progress)
+
+    def is_legible(self, row: int) -> bool:
+        """Tell whether a row has at least half of the values that rows are compared by."""
+        columns = self.schema.columns(*FEATURE_ROLES)[:LEGIBILITY_COLUMNS]
+        if not columns or self.dataset.vectors is not None:
+            return True
+        cells = pd.Series(
+            [self.dataset.table[column].array[row] for column in columns], dtype="str"
+        )
+        return bool(np.mean(is_missing(trimmed(cells))) <= 0.5)
 
     @cached_property
     def truth(self) -> np.ndarray | None:

@@ -67,9 +67,13 @@ def frame(title: str, needs_project: bool = True) -> Visit:
             project, problem = None, str(error)
     if needs_project and not project:
         (notice.error if visit.project_id else notice.info)(plain(problem))
-        st.page_link(HOME, label="Go to the start page", icon=":material/arrow_back:")
+        home_link()
         st.stop()
     return visit
+
+
+def home_link() -> None:
+    st.page_link(HOME, label="Go to the start page", icon=":material/arrow_back:")
 
 
 def go(page: str, project: Project | None = None, **query: object) -> NoReturn:

@@ -28,10 +28,12 @@ def thumbnail(card: RowCard, hint: str = "") -> Html | None:
     return tag("img", src=image_source(card.image), alt=name, title=name + hint)
 
 
-def preview(card: RowCard) -> str:
-    """Return the start of a row's text, or else its first values."""
-    words = card.text or " · ".join(f"{column} {value}" for column, value in card.fields[:4])
-    return _shortened(words, PREVIEW_CHARACTERS)
+def preview(card: RowCard, sought: str = "") -> str:
+    """Return the start of a row's text, or else its first values. Cells with `sought` lead."""
+    hits = [field for field in card.fields if sought and sought.casefold() in field[1].casefold()]
+    fields = hits if card.text else list(dict.fromkeys(hits + card.fields))
+    parts = [*(f"{column} {value}" for column, value in fields[:4]), card.text]
+    return _shortened(" · ".join(filter(None, parts)), PREVIEW_CHARACTERS)
 
 
 def row_chip(project: Project, snapshot: Snapshot, row_id: str, row: int) -> Html:

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from pairloom.errors import InputError
-from pairloom.ui.frame import Visit
+from pairloom.ui.frame import Visit, home_link
 from pairloom.ui.map.desk import Desk
 from pairloom.ui.map.reply import respond
 from pairloom.ui.state import forget, remember, widget_value
@@ -38,6 +38,7 @@ def _exchange(visit: Visit, mount: Any) -> None:
         reply = respond(visit.project, visit.author, remember(KEY, Desk), mail, guided=visit.demo)
     except InputError as error:
         st.error(plain(error))
+        home_link()
         return
     mount(key=KEY, data=reply, on_mail_change=lambda: None)
 

@@ -47,7 +47,11 @@ class Desk:
         if before and comparable:
             self.moved = np.flatnonzero(before.labels != snapshot.labels).astype(np.int32)
             moved = counted(len(self.moved), "row") if len(self.moved) else "No rows"
-            self.say(f"{news} {moved} moved.")
+            count = len(snapshot.sizes)
+            now = f" Now {counted(count, 'cluster')}." if count != len(before.sizes) else ""
+            if len(snapshot.conflicts) > len(before.conflicts):
+                now += " A pair is waiting: it contradicts earlier ones."
+            self.say(f"{news} {moved} moved.{now}")
         # Someone else's edit must not swap the question that this visitor is reading.
         if own or not comparable or not self._still_open(snapshot):
             self.question = snapshot.question

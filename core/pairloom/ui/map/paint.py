@@ -7,15 +7,16 @@ import numpy as np
 import pandas as pd
 from plotly.colors import sample_colorscale
 
-from pairloom.data import Role, column_codes, column_numbers
+from pairloom.data import Role, column_codes, column_numbers, row_image
 from pairloom.project import ASIDE, Project, Snapshot
 from pairloom.ui.markup import Html, button, join, tag
 from pairloom.ui.palette import ASIDE_COLOUR, cluster_colour
+from pairloom.ui.rows import image_source
 
 BY_CLUSTER, BY_CONFIDENCE, BY_COLUMN = "cluster", "confidence", "column:"
 COLOURS_PER_SHAPE, SHAPES = 12, 4
 MAX_CATEGORIES, MAX_COLUMNS, SHADES = 159, 2000, 32
-CAPTION_SAMPLE, CAPTION_LENGTH = 6000, 28
+CAPTION_SAMPLE, CAPTION_LENGTH, MAX_PICTURES = 6000, 28, 24
 RAMP = [
     "#{:02X}{:02X}{:02X}".format(*(round(255 * part) for part in rgb))
     for rgb in sample_colorscale("Viridis", SHADES, low=0.12, high=0.95, colortype="tuple")
@@ -67,16 +68,22 @@ def choices(project: Project) -> Html:
     )
 
 
-def captions(snapshot: Snapshot, xy: np.ndarray) -> list[dict[str, str | int]]:
-    """Return each cluster's name and the row to write it on, the largest cluster first."""
+def captions(project: Project, snapshot: Snapshot, xy: np.ndarray) -> list[dict[str, Any]]:
+    """Return each cluster's name, the row to write it on and its picture, the largest first."""
     rows = np.arange(0, len(xy), -(-len(xy) // CAPTION_SAMPLE))
     labels = snapshot.labels[rows]
     middles = pd.DataFrame(xy[rows]).groupby(labels).transform("median").to_numpy()
     order = np.argsort(((xy[rows] - middles) ** 2).sum(axis=1))
     clusters, nearest = np.unique(labels[order], return_index=True)
     central = dict(zip(clusters.tolist(), rows[order[nearest]].tolist(), strict=True))
+    pictured = central if len(central) <= MAX_PICTURES else {}
+    images = {c: row_image(project.dataset, project.schema, row) for c, row in pictured.items()}
     return [
-        {"row": central[each], "text": _short(snapshot.names.get(each, str(each + 1)))}
+        {
+            "row": central[each],
+            "text": _short(snapshot.names.get(each, str(each + 1))),
+            "picture": (image := images.get(each)) and image_source(image),
+        }
         for each in sorted(
             snapshot.sizes, key=lambda c: (c not in snapshot.names, -snapshot.sizes[c])
         )

@@ -86,6 +86,8 @@ def _scene(
             )
 
     colour_by = paint.chosen(project, view)
+    if colour_by != paint.BY_CLUSTER:
+        moved = NO_ROWS  # outlines would read as part of the other colouring
     colours = desk.memo(
         "paint",
         (colour_by, project.source.key if colour_by.startswith(paint.BY_COLUMN) else shown),
@@ -106,7 +108,7 @@ def _scene(
         "refining": not (layout.final or layout.failed),
         "keys": colours.keys,
         "captions": desk.memo(
-            "names", (shown, layout.key), lambda: paint.captions(shown, layout.xy)
+            "names", (shown, layout.key), lambda: paint.captions(project, shown, layout.xy)
         ),
         "question": panel.question,
         "ringed": panel.ringed,
@@ -172,6 +174,7 @@ def _controls(project: Project, author: str, view: dict[str, Any]) -> dict[str, 
     controls: dict[str, dict[str, Any]] = {
         ".n-clusters": {"value": len(snapshot.sizes) if asked == "auto" else asked},
         ".automatic": {"checked": asked == "auto"},
+        ".count-word": {"textContent": "Clusters (auto)" if asked == "auto" else "Clusters"},
         ".colour-by": {"value": paint.chosen(project, view)},
         ".before": {"checked": bool(view.get("before"))},
         ".watch": {"hidden": project.source.truth is None},

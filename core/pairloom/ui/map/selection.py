@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from pairloom.insight.clusters import describe_clusters
 from pairloom.insight.rows import row_card
 from pairloom.project import ASIDE, Pair, Project, Snapshot
 from pairloom.ui.map.focus import Focus
@@ -52,11 +53,13 @@ def _cluster_menu(snapshot: Snapshot, prompt: str, but: int, event: dict[str, An
     return tag("select", first, options, aria_label=prompt.rstrip("…"), **does)
 
 
-def _row_list(project: Project, snapshot: Snapshot, rows: np.ndarray, action: str) -> Html:
+def _row_list(
+    project: Project, snapshot: Snapshot, rows: np.ndarray, action: str, sought: str = ""
+) -> Html:
     items = []
     for row in rows.tolist():
         card = row_card(project, row)
-        words = tag("span.name", tag("b", card.id), " ", preview(card))
+        words = tag("span.name", tag("b", card.id), " ", preview(card, sought))
         label = [swatch(int(snapshot.labels[row])), thumbnail(card), words]
         items.append(tag("li", button(label, "entry", title=preview(card), do=action, row=row)))
     return tag("ul.rows", items)
@@ -111,6 +114,7 @@ def _pair(project: Project, snapshot: Snapshot, focus: Focus) -> Panel | None:
 def _cluster(
     project: Project, snapshot: Snapshot, cluster: int, rows: np.ndarray, focus: Focus
 ) -> Panel:
+    [profile] = [each for each in describe_clusters(project, snapshot) if each.cluster == cluster]
     name = tag(
         "input.cluster-name",
         value=snapshot.names.get(cluster, ""),
@@ -122,8 +126,11 @@ def _cluster(
     html = join(
         heading(swatch(cluster), name),
         body(
+            [tag("h3", "What sets it apart"), tag("p", profile.summary)]
+            if profile.summary
+            else None,
             tag("h3", f"{counted(len(rows), 'row')}, such as"),
-            _row_list(project, snapshot, snapshot.core_rows(rows, LISTED_ROWS // 3), "visit"),
+            _row_list(project, snapshot, np.array(profile.typical), "visit"),
         ),
         tag(
             "div.actions",
@@ -159,7 +166,13 @@ def _many(
     html = join(
         heading(f"{counted(len(rows), 'row')} {'found' if found else 'selected'}"),
         body(
-            _row_list(project, snapshot, listed, "pick" if found else "visit"),
+            _row_list(
+                project,
+                snapshot,
+                listed,
+                "pick" if found else "visit",
+                focus.get("text", "").strip(),
+            ),
             tag("p.aside", f"and {rest:,} more") if rest else None,
         ),
         tag("div.actions", actions),

@@ -72,6 +72,7 @@ export function wireControls(bench, signal) {
       (element) => element.dataset.keys.split(" ").includes(chord),
     );
     if (key === "escape") {
+      if (event.target.matches?.(".cluster-name")) event.target.value = event.target.defaultValue;
       event.target.blur?.();
       bench.dismiss();
     } else if (typing) {

@@ -3,6 +3,7 @@
 /** The bits of an edge's third number. */
 export const EDGE = { same: 1, bulk: 2, waiting: 4 };
 const MOST_BADGES = 150;
+const PICTURE_SIZE = 22;
 
 function strokeLine(context, from, to) {
   context.beginPath();
@@ -83,20 +84,23 @@ function drawNames(context, stage) {
   context.font = `600 12.5px ${theme.font}`;
   context.setLineDash([]);
   context.lineWidth = 1.5;
-  for (const { row, text } of stage.header.captions) {
+  for (const { row, text, picture } of stage.header.captions) {
     const [x, below] = stage.locate(row);
-    const y = below - 17;
-    const half = Math.max(context.measureText(text).width / 2 + 6, 9);
-    const crowded = taken.some((box) => Math.abs(box.x - x) < box.half + half && Math.abs(box.y - y) < 20);
+    const [side, reach] = picture ? [PICTURE_SIZE, PICTURE_SIZE / 2 + 3] : [0, 9];
+    const y = below - reach - 8;
+    const half = Math.max((context.measureText(text).width + side) / 2 + 6, 9);
+    const crowded = taken.some((box) => Math.abs(box.x - x) < box.half + half && Math.abs(box.y - y) < 2 * reach);
     if (crowded || stage.hidden.has(arrays.paint[row])) continue;
     taken.push({ x, y, half });
     context.beginPath();
-    context.roundRect(x - half, y - 9, 2 * half, 18, 9);
+    context.roundRect(x - half, y - reach, 2 * half, 2 * reach, picture ? 6 : 9);
     Object.assign(context, { globalAlpha: 0.85, fillStyle: theme.background });
     context.fill();
     Object.assign(context, { globalAlpha: 1, fillStyle: theme.ink, strokeStyle: stage.keys[arrays.paint[row]].colour });
     context.stroke();
-    context.fillText(text, x, y + 0.5);
+    context.fillText(text, x + (picture ? side / 2 + 1 : 0), y + 0.5);
+    const image = picture && stage.picture(picture);
+    if (image?.naturalWidth) context.drawImage(image, x - half + 3, y - side / 2, side, side);
   }
 }
 

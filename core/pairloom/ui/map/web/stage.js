@@ -19,6 +19,7 @@ export class Stage {
   cursor = null;
   lasso = null;
   #frame = 0;
+  #pictures = new Map();
 
   /** @param {HTMLElement} element @param {import("./mailbox.js").Mailbox} mailbox */
   constructor(element, mailbox) {
@@ -102,6 +103,16 @@ export class Stage {
       }
     }
     return best;
+  }
+
+  /** Return the image at a data URL. The names are drawn again once it has loaded. */
+  picture(source) {
+    if (this.#pictures.size > 200) this.#pictures.clear();
+    if (!this.#pictures.has(source)) {
+      const onload = () => drawStill(this.canvases[1].getContext("2d"), this);
+      this.#pictures.set(source, Object.assign(new Image(), { onload, src: source }));
+    }
+    return this.#pictures.get(source);
   }
 
   drawSoon() {

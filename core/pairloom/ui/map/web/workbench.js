@@ -26,6 +26,7 @@ export class Workbench {
     this.stage = new Stage(this.part("stage"), this.mailbox);
     this.pointer = new Pointer(this);
     wireControls(this, this.#lifetime.signal);
+    root.addEventListener("click", () => setTimeout(() => this.#fill("panel", this.header.html.panel)));
     this.#showLook();
   }
 
@@ -83,7 +84,8 @@ export class Workbench {
   post(event) {
     // A second press before the next question appears would answer one that nobody has seen.
     const answering = ({ type }) => type === "answer";
-    if (answering(event) && this.mailbox.outbox.some(answering)) return;
+    const stale = String([event.a, event.b]) !== String(this.header.question);
+    if (answering(event) && (stale || this.mailbox.outbox.some(answering))) return;
     this.mailbox.post(event);
     this.mailbox.view.before = false;
   }
@@ -169,7 +171,8 @@ export class Workbench {
 
   /** Python escapes all text in its HTML. Unchanged parts are left alone, to keep scroll and focus. */
   #fill(name, html) {
-    if (this.#html.get(name) === html) return;
+    // Replacing a button while it is held down would swallow its click.
+    if (this.#html.get(name) === html || this.part(name).matches(":active")) return;
     this.#html.set(name, html);
     this.part(name).innerHTML = html;
   }
