@@ -77,7 +77,7 @@ class MapPage:
     def button(self, name):
         return self.page.locator(".bench").get_by_role("button", name=name, exact=True)
 
-    def lasso(self, rows):
+    def lasso(self, rows, exact=True):
         xs, ys = zip(*self.spots(rows), strict=True)
         left, right, top, bottom = min(xs) - 8, max(xs) + 8, min(ys) - 8, max(ys) + 8
         self.page.keyboard.press("l")
@@ -86,7 +86,7 @@ class MapPage:
         for corner in [(right, top), (right, bottom), (left, bottom), (left, top + 6)]:
             self.page.mouse.move(*corner)
         self.page.mouse.up()
-        expect(self.panel).to_contain_text(f"{len(rows)} rows selected")
+        expect(self.panel).to_contain_text(f"{len(rows) if exact else ''} rows selected")
 
     def open_cluster(self, name):
         self.page.locator(".legend .entry").filter(

@@ -17,6 +17,7 @@ MAX_NAME = 80
 NAME_ANCHORS = 25
 CORE_LINKS = 4  # pairs that stand for a whole cluster in a merge or a split
 SPLIT_SAMPLE = 3000
+FOLLOWER_SHARE = 0.1  # of its cluster, that may follow a row that is moved
 TOUCHED_SHARE, UPSET_SHARE = 0.1, 0.25
 ROUNDS, STRAY_SHARE, OUTSIDER_SHARE = 8, 0.02, 0.1
 
@@ -136,9 +137,12 @@ def move(snapshot: Snapshot, author: str, row: int, cluster: int) -> list[Change
     changes += _star(snapshot, row, snapshot.core_rows(_members(snapshot, cluster), 1), "move")
     if origin == ASIDE:
         return changes
-    left = snapshot.core_rows(np.setdiff1d(snapshot.members(origin), row), 1)
-    parting = _star(snapshot, row, left, "move", same=False)
-    return [*changes, *(parting or _recount(snapshot, -1))]
+    left = np.setdiff1d(snapshot.members(origin), row)
+    if not len(left):
+        return [*changes, *_recount(snapshot, -1)]
+    [hub] = snapshot.core_rows(left, 1)
+    changes += _star(snapshot, row, [hub], "move", same=False)
+    return _gather(snapshot, changes, {hub: left}, "move", FOLLOWER_SHARE)
 
 
 def _members(snapshot: Snapshot, cluster: int) -> np.ndarray:
@@ -215,7 +219,11 @@ def _calmest(
 
 
 def _gather(
-    snapshot: Snapshot, changes: list[Change], wanted: dict[int, np.ndarray], source: str
+    snapshot: Snapshot,
+    changes: list[Change],
+    wanted: dict[int, np.ndarray],
+    source: str,
+    stray_share: float = STRAY_SHARE,
 ) -> list[Change]:
     """Add pairs until the cluster of each hub is very nearly the rows wanted with it.
 
@@ -233,7 +241,7 @@ def _gather(
                 more += _star(snapshot, hub, snapshot.core_rows(outsiders, 2), source, same=False)
             strays = rows[trial.labels[rows] != trial.labels[hub]]
             strays = strays[trial.pair_set.group_of(strays) < 0]
-            if len(strays) > STRAY_SHARE * len(rows):
+            if len(strays) > stray_share * len(rows):
                 more += _star(snapshot, hub, snapshot.core_rows(strays, CORE_LINKS), source)
         if not more:
             break

@@ -70,7 +70,7 @@ class SortedPairs:
         """Sort pairs, oldest first, so that a later pair never overrules an earlier one."""
         statements = list(statements)
         rows = rows_of(ids, [end for each in statements for end in each[:2]]).reshape(-1, 2)
-        matched = (rows >= 0).all(axis=1)
+        matched = np.minimum(rows[:, 0], rows[:, 1]) >= 0
         ends = rows.tolist()
         stored = [Pair(*each, a, b) for each, (a, b) in zip(statements, ends, strict=True)]
         usable, unmatched = list(compress(stored, matched)), list(compress(stored, ~matched))

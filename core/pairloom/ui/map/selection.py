@@ -59,9 +59,11 @@ def _row_list(
     items = []
     for row in rows.tolist():
         card = row_card(project, row)
-        words = tag("span.name", tag("b", card.id), " ", preview(card, sought))
+        gist = preview(card, sought)
+        # A picture with nothing else to say is shown as a tile.
+        words = tag("span.name", tag("b", card.id), " ", gist) if gist or not card.image else None
         label = [swatch(int(snapshot.labels[row])), thumbnail(card), words]
-        items.append(tag("li", button(label, "entry", title=preview(card), do=action, row=row)))
+        items.append(tag("li", button(label, "entry", title=gist, do=action, row=row)))
     return tag("ul.rows", items)
 
 
