@@ -84,13 +84,13 @@ def _label(
         and profile.distinct > 1
         and (profile.varied <= 0.5 or profile.filled < 0.5)
         and (not profile.numeric or (profile.whole and profile.distinct <= 200))
-        and (has_content or set(used) - {name})
+        and (has_content or any(other != name for other in used))
     ]
     for word in (*LABEL_WORDS, *WEAK_LABEL_WORDS):
+        alone = word in (*WEAK_LABEL_WORDS, "y", "category")
+        coordinate = word == "y" and "x" in map(str.lower, roles)
         for name in candidates:
             words = [w for w in profiles[name].words if w not in ("name", "id", "true", "known")]
-            alone = word in (*WEAK_LABEL_WORDS, "y", "category")
-            coordinate = word == "y" and "x" in map(str.lower, roles)
             if (words == [word] if alone else words[-1:] == [word]) and not coordinate:
                 return name
     for name in used[-1:] + used[:1]:

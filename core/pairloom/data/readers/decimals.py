@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from pairloom.data import cells
 from pairloom.data.dataset import Dataset
@@ -47,9 +48,12 @@ def _evidence(column: pd.Series) -> Evidence:
     if cells.is_numeric(column):
         return Evidence()
     head = column.iloc[:300]
-    if head.str.fullmatch(SURELY_POINT).any() and cells.plain_numbers(head) is not None:
+    if (
+        cells.matches(pa.array(head), f"^(?:{SURELY_POINT})$").any()
+        and cells.plain_numbers(head) is not None
+    ):
         return Evidence(frozenset("."))
-    marked = column.str.contains(".", regex=False) | column.str.contains(",", regex=False)
+    marked = cells.matches(pa.array(column), "[.,]")
     if not marked.any():
         return Evidence()
     if (
