@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
+from pairloom.cluster.ensemble import Ensemble
 from pairloom.cluster.kernels import join
-from pairloom.cluster.runs import Ensemble
 
 BALANCES = (1.0, 1.2)
 CENTRAL_RUNS = 2
@@ -44,8 +44,8 @@ class Consensus:
         # A run's cluster votes for the chosen clusters in the proportions in which it covers them.
         shape = (len(marks), int(counts.max()), count)
         slots = (np.arange(len(marks))[:, None] * shape[1] + marks) * count + chosen
-        ballots = np.bincount(slots.ravel(), np.tile(share, len(marks)), np.prod(shape))
-        ballots = ballots.reshape(shape).astype(np.float32) + np.float32(1e-12)
+        covered = np.bincount(slots.ravel(), np.tile(share, len(marks)), np.prod(shape))
+        ballots = covered.reshape(shape).astype(np.float32) + np.float32(1e-12)
         ballots *= weights[:, None, None] / ballots.sum(axis=2, keepdims=True)
         votes = np.zeros((len(home), count), np.float32)
         for (cells, labels), part in zip(views, np.split(ballots, len(views)), strict=True):
@@ -62,7 +62,7 @@ class Consensus:
 def _best_summary(
     marks: np.ndarray, weights: np.ndarray, share: np.ndarray, count: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Of a few labellings, return that of highest mean ARI with the runs; also the runs' overlap."""
+    """Return the candidate labelling of highest mean ARI with the runs, and the runs' overlap."""
     mass = np.sqrt(np.outer(share, share)).ravel()
 
     def joins(labellings: np.ndarray) -> np.ndarray:

@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from typing import Self
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
-from pairloom.cluster.runs import Ensemble, nominal_count
+from pairloom.cluster.ensemble import Ensemble
 from pairloom.graph.cells import Cells
 from pairloom.graph.geometry import N_VIEWS, Geometry, flatten, restore
 
 FEWEST_CELLS, CELLS_PER_CLUSTER, MOST_CELLS = 200, 3, 1000
 REMEMBERED = 3
+AUTO_NOMINAL = (12, 200)
 
 
 class Groundwork:
@@ -28,7 +30,8 @@ class Groundwork:
     def ensemble(self, n_clusters: int | None) -> Ensemble:
         found = self._ensembles.get(n_clusters)
         if found is None:
-            found = Ensemble.build(self._tile(nominal_count(n_clusters)), n_clusters, self.seed)
+            nominal = n_clusters or int(np.clip(self._count_islands(), *AUTO_NOMINAL))
+            found = Ensemble.build(self._tile(nominal), n_clusters, nominal, self.seed)
             self._ensembles = dict([*self._ensembles.items(), (n_clusters, found)][-REMEMBERED:])
         return found
 
@@ -45,6 +48,9 @@ class Groundwork:
         cells = [restore(f"cells{number}", Cells, arrays) for number in range(N_VIEWS)]
         groundwork._cells = (int(arrays["cells"]), cells)
         return groundwork
+
+    def _count_islands(self) -> int:
+        return connected_components(self.geometry.views[0].graph(), directed=False)[0]
 
     def _tile(self, n_clusters: int) -> list[Cells]:
         # In steps of 100, so that one cluster more or fewer seldom changes the cells.

@@ -1,4 +1,4 @@
-"""The two compiled loops of a run. They use scalar code alone, which numba compiles quickest."""
+"""The compiled loops of a run. They use scalar code alone, which numba compiles quickest."""
 
 import math
 
@@ -88,7 +88,7 @@ def _join(
 
         for i in range(last):
             best = partner[i]
-            if i == a or best == a or best == b:
+            if i == a or best == a or best == b:  # noqa: SIM109 (a tuple compiles slowly)
                 best = 0
                 for j in range(last):
                     if scores[i, j] > scores[i, best]:
@@ -114,7 +114,7 @@ def settle(
     totals = np.bincount(labels, sizes)
     linked, favoured = np.zeros((2, len(totals), len(labels)), np.float32)
     _settle(links, evidence, float(weight), sizes, labels, totals, linked, favoured, sweeps)
-    return labels, float(linked.sum() - linked[labels, np.arange(len(labels))].sum())
+    return labels, max(float(linked.sum() - linked[labels, np.arange(len(labels))].sum()), 0.0)
 
 
 @njit(cache=True, nogil=True)

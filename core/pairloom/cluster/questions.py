@@ -12,8 +12,7 @@ DOUBTFUL, RIVALS = 100, 3
 OWN_ROWS = 4.0  # how many rows' worth of doubt an answer about one row settles
 ANSWER_NOISE = 0.02
 PURITY_BONUS, GROUP_BONUS = 0.1, 0.05
-SKIPPED_ROW = 0.1
-SELF = 0.0
+REPEATED_ROW = 0.1  # the priority of a row that was skipped, or is already in this batch
 
 
 def questions(solution: Solution, skipped: np.ndarray) -> Iterator[np.ndarray]:
@@ -34,7 +33,9 @@ def questions(solution: Solution, skipped: np.ndarray) -> Iterator[np.ndarray]:
     fresh &= allowed(pairs) & (solution.pairs.implied(pairs) == 0)
     candidates, pairs = candidates[fresh], pairs[fresh]
     # A row that the expert could not place against one cluster is seldom easier against the next.
-    priority = np.where(np.isin(solution.geometry.nodes[candidates[:, 0]], skipped), SKIPPED_ROW, 1)
+    priority = np.where(
+        np.isin(solution.geometry.nodes[candidates[:, 0]], skipped), REPEATED_ROW, 1
+    )
     for best in _by_gain(solution, candidates, priority):
         yield pairs[best]
 
@@ -86,12 +87,15 @@ def _by_gain(solution: Solution, candidates: np.ndarray, priority: np.ndarray) -
     covariance = (consensus.overlap - mean - mean[:, None] + mean @ weights) * weights
     covariance *= weights[:, None]
     # Without the diagonal, what is peculiar to one run is not mistaken for something to learn.
-    np.fill_diagonal(covariance, SELF * np.diag(covariance))
+    np.fill_diagonal(covariance, 0)
 
     first, second = shares[candidates[:, 0]], shares[candidates[:, 1]]
     same = (first * second).sum(axis=1)
     doubt = same * (1 - same)
-    unknown = np.minimum(1, doubt / (variance + 1e-3)) / (variance + ANSWER_NOISE)
+    # The runs may still disagree about a row whose own answers have settled it.
+    answered = solution.pairs.group_of(solution.geometry.nodes[candidates[:, 0]]) >= 0
+    unknown = np.where(answered, np.minimum(1, doubt / (variance + 1e-3)), 1)
+    unknown /= variance + ANSWER_NOISE
     own = 2 * OWN_ROWS * doubt * ((first + second) @ shares.mean(axis=0)) / len(shares)
     waiting = np.ones(len(candidates), bool)
     while waiting.any():
@@ -100,6 +104,6 @@ def _by_gain(solution: Solution, candidates: np.ndarray, priority: np.ndarray) -
         yield best
         # The next question should not ask the same thing in other words.
         waiting[best] = False
-        priority = np.where(candidates[:, 0] == candidates[best, 0], SKIPPED_ROW, 1) * priority
+        priority = np.where(candidates[:, 0] == candidates[best, 0], REPEATED_ROW, 1) * priority
         asked = swing[best] * weights
         swing -= np.outer(swing @ asked / (swing[best] @ asked + 1e-9), swing[best])

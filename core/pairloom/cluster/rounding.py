@@ -8,7 +8,7 @@ from pairloom.graph.weights import indicator
 
 
 def round_answered(pairs: PairSet, beliefs: np.ndarray, present: np.ndarray) -> np.ndarray:
-    """Return a cluster for each must-link group. A group that is wholly set aside binds no other."""
+    """Return a cluster for each must-link group. One that is wholly set aside binds no other."""
     cost = indicator(pairs.group, pairs.n_groups).T @ (-np.log(beliefs + 1e-9) * present[:, None])
     active = np.bincount(pairs.group, present) > 0
     return assign_groups(cost, pairs.apart[active[pairs.apart].all(axis=1)])

@@ -7,9 +7,9 @@ import numpy as np
 
 from pairloom.cluster.classifier import Classifier
 from pairloom.cluster.consensus import Consensus
+from pairloom.cluster.ensemble import Ensemble
 from pairloom.cluster.evidence import Answers
 from pairloom.cluster.rounding import fill_empty_clusters, round_answered
-from pairloom.cluster.runs import Ensemble
 from pairloom.cluster.trust import weigh_answers
 from pairloom.constraints import PairSet
 from pairloom.graph.geometry import Geometry
@@ -38,7 +38,7 @@ class Solution:
         live = kept[nodes] if kept[nodes].any() else np.ones(len(nodes), bool)
         answers = Answers.from_pairs(pairs, rows.anchors[:, 0], kept)
         consensus = Consensus.find(ensemble, *ensemble.solve(answers, live), live)
-        classifier = Classifier.fit(geometry.views[0].points, consensus.votes, live)
+        classifier = Classifier.fit(geometry.views[0], consensus.votes, live)
 
         answered = rows[pairs.rows]
         beliefs, trust = weigh_answers(pairs, classifier.memberships(answered).T)
@@ -47,15 +47,15 @@ class Solution:
         # An answered row that is a node, or a copy of one, passes its verdict on to that node.
         exact = present & (answered.shares[:, 0] == 1)
         node_shares = classifier.memberships(rows[nodes]).T
-        node_shares[answers.ends[exact]] = beliefs[exact]
+        node_shares[answers.nodes[exact]] = beliefs[exact]
         free = live.copy()
-        free[answers.ends[exact]] = False
-        free[answers.ends[np.isin(pairs.rows, nodes)]] = False
+        free[answers.nodes[exact]] = False
+        free[answers.nodes[np.isin(pairs.rows, nodes)]] = False
         active = np.unique(pairs.group[present])
         moved, targets, groups[active], used = fill_empty_clusters(
             node_shares[free], groups[active]
         )
-        pinned = np.concatenate([np.flatnonzero(free)[moved], answers.ends[exact]])
+        pinned = np.concatenate([np.flatnonzero(free)[moved], answers.nodes[exact]])
         verdicts = np.concatenate([targets, groups[pairs.group[exact]]])
         classifier = classifier.pinned(pinned, verdicts, used)
 

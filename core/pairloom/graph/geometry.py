@@ -67,13 +67,13 @@ class Geometry:
         progress(0.6, "Learning which differences matter")
         views, metric = build_views(points[nodes], among_nodes[0], seed)
 
-        width = 1 if np.isin(first, nodes).all() else ANCHORS
+        others = np.flatnonzero(~np.isin(first, nodes))
+        width = ANCHORS if len(others) else 1
         anchors, shares = np.zeros((n, width), np.int32), np.zeros((n, width), np.float32)
         anchors[:, 0], shares[:, 0] = np.searchsorted(nodes, first), 1
         geometry = cls(
             embedding, metric, views, nodes, Placement(points, anchors, shares), neighbours
         )
-        others = np.flatnonzero(~np.isin(first, nodes))
         for block in row_blocks(len(others), 32):
             progress(0.7 + 0.25 * block.start / len(others), "Placing every row")
             placed = geometry.place(points[others[block]])

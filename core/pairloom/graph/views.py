@@ -11,7 +11,7 @@ from pairloom.graph.weights import as_sparse, local_weights
 
 WIDE, NARROW = 30, 10  # neighbours
 ONE_WAY = 0.02  # what is left of an edge that its other end does not return
-SPHERE = 0.3
+SPHERE = 0.3  # rows much nearer the centre than this are left there
 
 
 @dataclass(frozen=True, eq=False)
