@@ -85,6 +85,21 @@ def test_setting_most_of_a_cluster_aside_leaves_the_others_whole(library):
     assert [len(set(now.labels[start : start + 100])) for start in (100, 200)] == [1, 1]
 
 
+def test_a_large_selection_is_grouped_whole_with_fewer_pairs_than_rows(library):
+    project = blobs_project(library, size=1200)
+    west = np.flatnonzero(project.dataset.table["x"].astype(float) < 0.5)
+    now = do(project, gestures.group(project.snapshot(), west))
+    assert len(set(now.labels[west])) == 1
+    assert len(now.pairs) < len(west) / 2
+
+
+def test_two_people_setting_everything_aside_does_not_lock_the_project(project):
+    start = project.snapshot()
+    for rows in (np.arange(80), np.arange(80, 160)):
+        project.commit("Ann", "aside", gestures.set_aside(start, rows))
+    assert project.snapshot().labels.min() == 0
+
+
 def test_impossible_gestures_say_why(project):
     now = do(project, gestures.group(project.snapshot(), np.arange(40)))
     now = do(project, gestures.name(now, now.labels[0], "East"))

@@ -72,12 +72,13 @@ def test_only_what_the_browser_lacks_is_sent(browser):
 def test_a_refused_event_is_acknowledged_and_the_next_still_counts(browser):
     events = [
         browser.event(type="count", value="many"),
+        browser.event(type="move", value="0"),
         browser.event(type="link", a=0, b=1, same=True, data="older data"),
         browser.event(type="link", a=0, b=160, same=True),
         browser.event(type="link", a=0, b=2, same=True),
     ]
     assert "no longer in the data" in browser.send(*events)["status"]
-    assert (len(browser.header["acknowledged"]), browser.header["pairs"]) == (4, 1)
+    assert (len(browser.header["acknowledged"]), browser.header["pairs"]) == (5, 1)
 
 
 def test_a_click_that_cannot_be_saved_is_not_acknowledged(browser, monkeypatch):

@@ -1,25 +1,31 @@
 """The expert's gestures, each turned into ordinary changes that make one undo step."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
 from pairloom.cluster import LocalClustering
 from pairloom.errors import InputError
-from pairloom.project.changes import Change, Link, Name, SetAside, Setting, Unlink
-from pairloom.project.numbering import overlap
+from pairloom.project.changes import Change, Link, Name, SetAside, Unlink
 from pairloom.project.pairs import Pair
 from pairloom.project.snapshot import ASIDE, Snapshot
 from pairloom.project.state import State, pair_key
+from pairloom.project.steering import (
+    CORE_LINKS,
+    GROUP_LINKS,
+    calmest,
+    completed,
+    covered,
+    gather,
+    recount,
+    star,
+    thinned,
+)
 
-MAX_GROUP = 5000
 MAX_NAME = 80
 NAME_ANCHORS = 25
-CORE_LINKS = 4  # pairs that stand for a whole cluster in a merge or a split
 SPLIT_SAMPLE = 3000
 FOLLOWER_SHARE = 0.1  # of its cluster, that may follow a row that is moved
-TOUCHED_SHARE, UPSET_SHARE = 0.1, 0.25
-ROUNDS, STRAY_SHARE, OUTSIDER_SHARE = 8, 0.02, 0.1
 
 
 def link(
@@ -56,17 +62,18 @@ def set_aside(snapshot: Snapshot, rows: np.ndarray, aside: bool = True) -> list[
         return []
     change = SetAside(snapshot.ids[rows].tolist(), aside)
     if aside:
-        return _calmest(snapshot, [change], rows, -len(_covered(snapshot, rows, 0.95)))
-    roomier = [change, *_recount(snapshot, +1)]
-    return roomier if _covered(snapshot.after(roomier), rows, 0.8) else [change]
+        return calmest(snapshot, [change], rows, -len(covered(snapshot, rows, 0.95)))
+    roomier = [change, *recount(snapshot, +1)]
+    return roomier if covered(snapshot.after(roomier), rows, 0.8) else [change]
 
 
 def group(snapshot: Snapshot, rows: np.ndarray) -> list[Change]:
     """Put the rows in one cluster. Clusters that they mostly cover become one."""
     if len(rows) < 2:
         raise InputError("Select at least two rows to group.")
-    joined = max(len(_covered(snapshot, rows, 0.8)) - 1, 0)
-    return _calmest(snapshot, _tie(snapshot, rows, "group")[1], rows, -joined)
+    joined = max(len(covered(snapshot, rows, 0.8)) - 1, 0)
+    hub, ties = _tie(snapshot, rows, "group")
+    return completed(snapshot, calmest(snapshot, ties, rows, -joined), {hub: rows}, "group")
 
 
 def keep_apart(snapshot: Snapshot, first: np.ndarray, second: np.ndarray) -> list[Change]:
@@ -75,8 +82,9 @@ def keep_apart(snapshot: Snapshot, first: np.ndarray, second: np.ndarray) -> lis
         raise InputError("The two selections share some rows. Select rows that do not overlap.")
     (a, ties_a), (b, ties_b) = (_tie(snapshot, rows, "apart") for rows in (first, second))
     shared = snapshot.labels[a] == snapshot.labels[b]
-    parting = _star(snapshot, a, [b], "apart", same=False)
-    return [*ties_a, *ties_b, *parting, *_recount(snapshot, int(shared))]
+    parting = star(snapshot, a, [b], "apart", same=False)
+    changes = [*ties_a, *ties_b, *parting, *recount(snapshot, int(shared))]
+    return completed(snapshot, changes, {a: first, b: second}, "apart")
 
 
 def merge(snapshot: Snapshot, author: str, first: int, second: int) -> list[Change]:
@@ -88,10 +96,10 @@ def merge(snapshot: Snapshot, author: str, first: int, second: int) -> list[Chan
     hub, *spokes = np.concatenate([snapshot.core_rows(rows, CORE_LINKS) for rows in parts])
     changes = [
         *_drop(between, author),
-        *_star(snapshot, hub, spokes, "merge"),
-        *_recount(snapshot, -1),
+        *star(snapshot, hub, spokes, "merge"),
+        *recount(snapshot, -1),
     ]
-    return _gather(snapshot, changes, {hub: np.concatenate(parts)}, "merge")
+    return gather(snapshot, changes, {hub: np.concatenate(parts)}, "merge")
 
 
 def split(snapshot: Snapshot, author: str, cluster: int) -> list[Change]:
@@ -100,7 +108,7 @@ def split(snapshot: Snapshot, author: str, cluster: int) -> list[Change]:
     inside = [pair for pair in snapshot.pairs if _spans(snapshot.labels, pair, cluster, cluster)]
     merged = {pair for pair in inside if pair.source == "merge" and pair.author == author}
     binding = np.array([(p.row_a, p.row_b) for p in inside if p not in merged], int).reshape(-1, 2)
-    rows = np.union1d(rows[:: -(-len(rows) // SPLIT_SAMPLE)], binding)
+    rows = np.union1d(thinned(rows, SPLIT_SAMPLE), binding)
     side = np.full(len(snapshot.ids), ASIDE)
     if len(rows) > 1:
         halves = LocalClustering(n_clusters=2, random_state=snapshot.state.seed)
@@ -116,11 +124,11 @@ def split(snapshot: Snapshot, author: str, cluster: int) -> list[Change]:
         surest = rows[np.argsort(-halves.confidence_, kind="stable")]
         members = surest[side[surest] == half]
         hub, *spokes = members[: (len(members) + 1) // 2 : max(len(members) // 2 // CORE_LINKS, 1)]
-        changes += _star(snapshot, hub, spokes, "split")
+        changes += star(snapshot, hub, spokes, "split")
         wanted[hub] = members
     first, second = wanted
-    changes += [*_star(snapshot, first, [second], "split", same=False), *_recount(snapshot, +1)]
-    return _gather(snapshot, changes, wanted, "split")
+    changes += [*star(snapshot, first, [second], "split", same=False), *recount(snapshot, +1)]
+    return gather(snapshot, changes, wanted, "split")
 
 
 def move(snapshot: Snapshot, author: str, row: int, cluster: int) -> list[Change]:
@@ -133,32 +141,22 @@ def move(snapshot: Snapshot, author: str, row: int, cluster: int) -> list[Change
     released = [ties[p] for p in holding if p.same and p.author == author]
     changes = [*_restore(snapshot, np.array([row])), *_drop(holding, author)]
     if released:  # rows that were linked through this one stay linked to each other
-        changes += _star(snapshot, released[0], released[1:], "move")
-    changes += _star(snapshot, row, snapshot.core_rows(_members(snapshot, cluster), 1), "move")
+        changes += star(snapshot, released[0], released[1:], "move")
+    changes += star(snapshot, row, snapshot.core_rows(_members(snapshot, cluster), 1), "move")
     if origin == ASIDE:
         return changes
     left = np.setdiff1d(snapshot.members(origin), row)
     if not len(left):
-        return [*changes, *_recount(snapshot, -1)]
+        return [*changes, *recount(snapshot, -1)]
     [hub] = snapshot.core_rows(left, 1)
-    changes += _star(snapshot, row, [hub], "move", same=False)
-    return _gather(snapshot, changes, {hub: left}, "move", FOLLOWER_SHARE)
+    changes += star(snapshot, row, [hub], "move", same=False)
+    return gather(snapshot, changes, {hub: left}, "move", FOLLOWER_SHARE)
 
 
 def _members(snapshot: Snapshot, cluster: int) -> np.ndarray:
     if cluster not in snapshot.sizes:
         raise InputError("That cluster has changed since it was shown. Choose it again.")
     return snapshot.members(cluster)
-
-
-def _covered(snapshot: Snapshot, rows: np.ndarray, share: float) -> list[int]:
-    """Return the clusters of which `rows` hold at least this share."""
-    clusters, counts = np.unique(snapshot.labels[rows], return_counts=True)
-    return [
-        cluster
-        for cluster, count in zip(clusters.tolist(), counts, strict=True)
-        if cluster != ASIDE and count >= share * snapshot.sizes[cluster]
-    ]
 
 
 def _spans(labels: np.ndarray, pair: Pair, first: int, second: int) -> bool:
@@ -169,13 +167,6 @@ def _drop(pairs: Iterable[Pair], author: str) -> list[Change]:
     return [Unlink(pair.a, pair.b, pair.same) for pair in pairs if pair.author == author]
 
 
-def _star(
-    snapshot: Snapshot, hub: int, rows: Sequence[int] | np.ndarray, source: str, same: bool = True
-) -> list[Change]:
-    centre, others = snapshot.ids[hub], snapshot.ids[np.asarray(rows, dtype=int)]
-    return [Link(centre, other, same, source=source) for other in others if other != centre]
-
-
 def _restore(snapshot: Snapshot, rows: np.ndarray) -> list[Change]:
     aside = rows[snapshot.labels[rows] == ASIDE]
     return [SetAside(snapshot.ids[aside].tolist(), aside=False)] if len(aside) else []
@@ -183,67 +174,11 @@ def _restore(snapshot: Snapshot, rows: np.ndarray) -> list[Change]:
 
 def _tie(snapshot: Snapshot, rows: np.ndarray, source: str) -> tuple[int, list[Change]]:
     """Link the rows to a sure one in their commonest cluster; return it and the changes."""
-    if not 0 < len(rows) <= MAX_GROUP:
-        raise InputError(
-            f"A group can have 1 to {MAX_GROUP:,} rows; this one has {len(rows):,}."
-            " Select a part of the region (the rest will follow), or merge clusters."
-        )
+    if not len(rows):
+        raise InputError("Nothing is selected.")
     labels = snapshot.labels[rows]
     hub = int(snapshot.core_rows(rows[labels == np.bincount(labels + 1).argmax() - 1], 1)[0])
-    return hub, [*_restore(snapshot, rows), *_star(snapshot, hub, rows, source)]
-
-
-def _recount(snapshot: Snapshot, step: int) -> list[Change]:
-    return [Setting("n_clusters", max(len(snapshot.sizes) + step, 1))] if step else []
-
-
-def _calmest(
-    snapshot: Snapshot, changes: list[Change], rows: np.ndarray, step: int
-) -> list[Change]:
-    """Change the number of clusters by `step`, or by one less if a spare cluster would do harm.
-
-    A cluster that a gesture frees is otherwise spent on cutting up one that it never touched.
-    """
-    untouched = ~np.isin(snapshot.labels, _covered(snapshot, rows, TOUCHED_SHARE))
-    untouched[rows] = False
-
-    def upset(trial: list[Change]) -> np.ndarray:
-        """Return the rows that each untouched cluster loses to others."""
-        shared = overlap(snapshot.labels[untouched], snapshot.after(trial).labels[untouched])
-        return shared.sum(axis=1) - shared.max(axis=1, initial=0)
-
-    planned, fewer = ([*changes, *_recount(snapshot, by)] for by in (step, step - 1))
-    lost = upset(planned)
-    broken = any(count > UPSET_SHARE * snapshot.sizes.get(c, 0) for c, count in enumerate(lost))
-    return fewer if broken and upset(fewer).sum() < lost.sum() / 2 else planned
-
-
-def _gather(
-    snapshot: Snapshot,
-    changes: list[Change],
-    wanted: dict[int, np.ndarray],
-    source: str,
-    stray_share: float = STRAY_SHARE,
-) -> list[Change]:
-    """Add pairs until the cluster of each hub is very nearly the rows wanted with it.
-
-    Only the surest strays are linked: the expert has said nothing about borderline rows.
-    """
-    for _ in range(ROUNDS):
-        trial, more = snapshot.after(changes), []
-        for hub, rows in wanted.items():
-            joined = trial.members(trial.labels[hub])
-            outsiders = joined[~np.isin(snapshot.labels[joined], snapshot.labels[rows])]
-            outsiders = outsiders[
-                trial.pair_set.group_of(outsiders) != trial.pair_set.group_of(hub)
-            ]
-            if len(outsiders) > OUTSIDER_SHARE * len(rows):
-                more += _star(snapshot, hub, snapshot.core_rows(outsiders, 2), source, same=False)
-            strays = rows[trial.labels[rows] != trial.labels[hub]]
-            strays = strays[trial.pair_set.group_of(strays) < 0]
-            if len(strays) > stray_share * len(rows):
-                more += _star(snapshot, hub, snapshot.core_rows(strays, CORE_LINKS), source)
-        if not more:
-            break
-        changes = changes + more
-    return changes
+    return hub, [
+        *_restore(snapshot, rows),
+        *star(snapshot, hub, thinned(rows, GROUP_LINKS), source),
+    ]

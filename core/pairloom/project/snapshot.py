@@ -50,12 +50,14 @@ class Snapshot:
         """Cluster under `state`. A result seen before gets its old numbers; others are matched."""
         pairs = SortedPairs.from_statements(state.statements.values(), source.ids)
         aside = rows_of(source.ids, state.aside)
+        aside = np.sort(aside[aside >= 0])
         model = copy.copy(model)
         model.update(
             must_link=pairs.must_link,
             cannot_link=pairs.cannot_link,
             n_clusters=state.n_clusters,
-            set_aside=np.sort(aside[aside >= 0]),
+            # Two people's edits, or new data, can leave no rows. The project must still open.
+            set_aside=aside if len(aside) < len(source.ids) else None,
         )
         partition = sha256(model.labels_.astype("<i2").tobytes()).hexdigest()[:24]
         numbers = recall(partition) or match_numbers(model.labels_, earlier_labels)

@@ -1,5 +1,6 @@
 """What each event from the browser does to the project."""
 
+import logging
 from typing import Any
 
 from pairloom.cluster.estimator import MAX_CLUSTERS
@@ -27,6 +28,9 @@ def handle(project: Project, author: str, desk: Desk, events: list[Event]) -> tu
             return news, f"{error} Your clicks are kept here until it can be saved."
         except InputError as error:
             trouble = str(error)
+        except Exception:  # left unacknowledged, it would come back and block every later click
+            logging.getLogger(__name__).exception("An event from the map failed")
+            trouble = "That could not be done, and nothing was changed."
         desk.handled.append(event["uid"])
     return news, trouble
 
