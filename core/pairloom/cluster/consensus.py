@@ -5,10 +5,11 @@ from typing import Self
 
 import numpy as np
 
+from pairloom.cluster.agreement import adjusted_rand, co_membership
 from pairloom.cluster.ensemble import Ensemble
 from pairloom.cluster.kernels import join
 
-BALANCES = (1.0, 1.2)
+BALANCES = (1.0, 1.3, 2.0)
 CENTRAL_RUNS = 2
 
 
@@ -63,20 +64,14 @@ def _best_summary(
     marks: np.ndarray, weights: np.ndarray, share: np.ndarray, count: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the candidate labelling of highest mean ARI with the runs, and the runs' overlap."""
-    mass = np.sqrt(np.outer(share, share)).ravel()
-
-    def joins(labellings: np.ndarray) -> np.ndarray:
-        labellings = np.ascontiguousarray(labellings, np.int16)
-        return (labellings[:, :, None] == labellings[:, None]).reshape(len(labellings), -1) * mass
-
-    joined = joins(marks)
+    joined = co_membership(marks, share)
     overlap = joined @ joined.T
     own = np.diag(overlap)
-    links = ((weights @ joined + 1e-4 * mass) * mass).reshape(len(share), -1)
+    mass = np.outer(share, share)
+    links = (weights @ joined).reshape(mass.shape) * np.sqrt(mass) + 1e-4 * mass
     candidates = [join(links, np.zeros_like(links), share, count, b)[0] for b in BALANCES]
-    central = np.argsort(-(overlap / (own + own[:, None])) @ weights, kind="stable")
+    central = np.argsort(-adjusted_rand(overlap, own, own) @ weights, kind="stable")
     candidates += [marks[run] for run in central if marks[run].max() == count - 1][:CENTRAL_RUNS]
-    trial = joins(np.array(candidates))
-    size = (trial @ mass)[:, None]
-    ari = (trial @ joined.T - size * own) / ((size + own) / 2 - size * own + 1e-6)
-    return candidates[(ari @ weights).argmax()], overlap
+    trial = co_membership(np.array(candidates), share)
+    scores = adjusted_rand(trial @ joined.T, np.einsum("ij,ij->i", trial, trial), own) @ weights
+    return candidates[scores.argmax()], overlap

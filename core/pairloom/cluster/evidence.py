@@ -33,7 +33,9 @@ class Answers:
     """(m,) the entries of Mm - Mc."""
 
     @classmethod
-    def from_pairs(cls, pairs: PairSet, node_of: np.ndarray, kept: np.ndarray) -> Self:
+    def from_pairs(
+        cls, pairs: PairSet, node_of: np.ndarray, kept: np.ndarray, firmness: np.ndarray
+    ) -> Self:
         live = kept[pairs.pairs].all(axis=1)
         same, confirmed = pairs.same[live], pairs.confirmed[live]
         ends, n = np.searchsorted(pairs.rows, pairs.pairs[live]), len(pairs.rows)
@@ -44,12 +46,15 @@ class Answers:
         hub = np.bincount(bonds.ravel(), minlength=n) > 1
         # A cannot-link between two groups stands for many between their rows.
         implied = np.where(same, 1, np.sqrt(np.bincount(group)[group[ends]].prod(axis=1)))
-        weight = np.where(confirmed, CONFIRMED_WEIGHT * implied, 1)
+        # An answer about a row between two clusters says little about the rows around it.
+        nodes = node_of[pairs.rows]
+        telling = np.square(firmness[nodes[ends]]).prod(axis=1)
+        weight = np.where(confirmed, CONFIRMED_WEIGHT * implied, telling)
         # If a row is unlike its cell, all its pairs mislead together.
         degree = np.where(hub, 1, np.bincount(ends.ravel(), minlength=n))
         pull = np.where(same, weight, -weight) / degree[ends].prod(axis=1) ** DAMPING
         hubs = np.flatnonzero(hub)
-        return cls(node_of[pairs.rows], group, hubs, ends, same, weight, pull.astype(np.float32))
+        return cls(nodes, group, hubs, ends, same, weight, pull.astype(np.float32))
 
     def between_cells(self, cells: Cells) -> np.ndarray:
         """Return the (cells, cells) evidence that two cells share a cluster: B'(Mm - Mc)B."""

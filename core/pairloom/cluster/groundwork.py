@@ -12,7 +12,7 @@ from pairloom.graph.geometry import N_VIEWS, Geometry, flatten, restore
 
 FEWEST_CELLS, CELLS_PER_CLUSTER, MOST_CELLS = 200, 3, 1000
 REMEMBERED = 3
-AUTO_NOMINAL = (12, 200)
+MOST_ISLANDS = 200
 
 
 class Groundwork:
@@ -30,8 +30,8 @@ class Groundwork:
     def ensemble(self, n_clusters: int | None) -> Ensemble:
         found = self._ensembles.get(n_clusters)
         if found is None:
-            nominal = n_clusters or int(np.clip(self._count_islands(), *AUTO_NOMINAL))
-            found = Ensemble.build(self._tile(nominal), n_clusters, nominal, self.seed)
+            count = n_clusters or min(self._count_islands(), MOST_ISLANDS)
+            found = Ensemble.build(self._tile(count), n_clusters, count, self.seed)
             self._ensembles = dict([*self._ensembles.items(), (n_clusters, found)][-REMEMBERED:])
         return found
 

@@ -36,7 +36,7 @@ class Solution:
     def find(cls, geometry: Geometry, ensemble: Ensemble, pairs: PairSet, kept: np.ndarray) -> Self:
         rows, nodes = geometry.rows, geometry.nodes
         live = kept[nodes] if kept[nodes].any() else np.ones(len(nodes), bool)
-        answers = Answers.from_pairs(pairs, rows.anchors[:, 0], kept)
+        answers = Answers.from_pairs(pairs, rows.anchors[:, 0], kept, ensemble.firmness)
         consensus = Consensus.find(ensemble, *ensemble.solve(answers, live), live)
         classifier = Classifier.fit(geometry.views[0], consensus.votes, live)
 
