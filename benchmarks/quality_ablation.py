@@ -46,6 +46,7 @@ WITHOUT: dict[str, dict[str, object]] = {
     "Runs with fewer clusters": {"cluster.runs.FEWER_SHARE": 1e-9},
     "Weighting runs by the answers": {"cluster.ensemble.TEMPER": 0},
     "Weighting runs by their cut": {"cluster.runs.CUT_WEIGHT": 0, "cluster.runs.RUNT_WEIGHT": 0},
+    "Favouring the unaided consensus": {"cluster.consensus.INERTIA": -1e9},
     "The linear discriminant": {"cluster.classifier.MOST_WEIGHT": 0.0},
     "Questions from the runs' disagreement": {"cluster.questions.OWN_ROWS": 1e9},
     "The second ask": {"cluster.questions.SLIP_TRUST": 0},

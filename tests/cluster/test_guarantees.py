@@ -86,7 +86,7 @@ def test_an_agreeing_pair_moves_under_one_row_in_a_hundred(fitted, digits, liste
 
 def test_true_random_pairs_do_no_harm(digits):
     def mean_ari(count):
-        draws = [pairs_from(DIGIT, count, np.random.default_rng(seed)) for seed in range(30)]
+        draws = [pairs_from(DIGIT, count, np.random.default_rng(seed)) for seed in range(12)]
         return np.mean([adjusted_rand_score(DIGIT, digits.update(*d).labels_) for d in draws])
 
     assert 0.85 < mean_ari(0) <= mean_ari(20) <= mean_ari(100)

@@ -35,6 +35,8 @@ class Ensemble:
     """For each view, the purest node of each cell."""
     par: list[float]
     """For each view, the median cost of its runs when there are no answers."""
+    unaided: np.ndarray | None = None
+    """The consensus on the last view's cells when there are no answers."""
 
     @classmethod
     def build(cls, cells: list[Cells], n_clusters: int | None, at_least: int, seed: int) -> Self:

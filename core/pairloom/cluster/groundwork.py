@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
+from pairloom.cluster.consensus import with_unaided
 from pairloom.cluster.ensemble import Ensemble
 from pairloom.graph.cells import Cells
 from pairloom.graph.geometry import N_VIEWS, Geometry, flatten, restore
@@ -31,7 +32,7 @@ class Groundwork:
         found = self._ensembles.get(n_clusters)
         if found is None:
             count = n_clusters or min(self._count_islands(), MOST_ISLANDS)
-            found = Ensemble.build(self._tile(count), n_clusters, count, self.seed)
+            found = with_unaided(Ensemble.build(self._tile(count), n_clusters, count, self.seed))
             self._ensembles = dict([*self._ensembles.items(), (n_clusters, found)][-REMEMBERED:])
         return found
 

@@ -91,9 +91,8 @@ def solve_runs(
             left = np.sqrt(piece_sizes / np.bincount(run.piece, full))
             piece_links = piece_links * np.outer(left, left)
         pieces = (piece_links, gather(evidence, run.piece, run.strength), piece_sizes)
-        merged = join(*pieces, run.count or _own_count(run, n_answers, *pieces), run.balance)[0][
-            run.piece
-        ]
+        count = run.count or _own_count(run, n_answers, *pieces)
+        merged = join(*pieces, count, run.balance)[0][run.piece]
         found = settle(links, evidence, CELL_STRENGTH * run.strength, sizes, merged, SETTLE_SWEEPS)
         labels[:, number], cuts[number] = found
         shares[number] = np.bincount(found[0], sizes, len(cells))
