@@ -77,7 +77,7 @@ def prepare(stage: str, case: Case, folder: Path) -> Callable[[], object]:
     if stage == "fit":
         return lambda: LocalClustering(case.n_clusters).fit(source.features().matrix)
     model = pickle.loads(case.path(folder, "fit").read_bytes())
-    snapshot = Snapshot.solve(State(case.n_clusters), source.ids, model)
+    snapshot = Snapshot.solve(State(case.n_clusters), source, model)
 
     def export() -> None:
         rows = labelled_rows(source.dataset, source.ids, snapshot)
