@@ -75,13 +75,15 @@ def test_cancelled_uploads_give_their_memory_back(page, tmp_path):
     levels = []
     with Server(tmp_path) as server:
         page.goto(server.url)
-        for _ in range(3):
-            expect(page.get_by_text("Your own data")).to_be_visible()
-            settle(page)
+        expect(page.get_by_text("Your own data")).to_be_visible()
+        settle(page)
+        for _ in range(5):
             page.locator("input[type=file]").set_input_files(path)
             expect(page.get_by_test_id("data-report")).to_contain_text("Put 2 number columns")
             page.get_by_role("button", name="Cancel").click()
             expect(page.get_by_text("Your own data")).to_be_visible()
+            settle(page)
             status = Path(f"/proc/{server.process.pid}/status").read_text()
             levels.append(int(re.search(r"VmRSS:\s*(\d+)", status)[1]) * 1024)
-    assert levels[-1] - levels[0] < path.stat().st_size
+    # The allocator's own level wanders by half a file, so compare two readings with two.
+    assert min(levels[-2:]) - max(levels[:2]) < path.stat().st_size
