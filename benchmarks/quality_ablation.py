@@ -3,7 +3,7 @@
 python benchmarks/quality_ablation.py DATA_FOLDER
 
 Each cell is the error without the part over the whole engine's: the geometric mean over the sets,
-with one seed and up to 100 answers (400 random pairs).
+with one seed and up to 50 answers (400 random pairs).
 """
 
 import argparse
@@ -45,7 +45,7 @@ WITHOUT: dict[str, dict[str, object]] = {
     "Settling the cells": {"cluster.runs.SETTLE_SWEEPS": 0},
     "Runs with fewer clusters": {"cluster.runs.FEWER_SHARE": 1e-9},
     "Weighting runs by the answers": {"cluster.ensemble.TEMPER": 0},
-    "Weighting runs by their cut": {"cluster.runs.CUT_WEIGHT": 0, "cluster.runs.RUNT_WEIGHT": 0},
+    "Weighting runs by their cut": {"cluster.runs.CUT_WEIGHT": 0, "cluster.ensemble.RUNT_COST": 0},
     "Favouring the unaided consensus": {"cluster.consensus.INERTIA": -1e9},
     "The linear discriminant": {"cluster.classifier.MOST_WEIGHT": 0.0},
     "Questions from the runs' disagreement": {"cluster.questions.OWN_ROWS": 1e9},
@@ -62,7 +62,7 @@ def errors(folder: Path, name: str) -> np.ndarray:
             for target, value in changes.items():
                 stack.enter_context(patch(f"pairloom.{target}", value))
             model = LocalClustering(len(set(y))).fit(X)
-            found.append([error(curve(model, y, mode, 0, ASKED[:-1])[1:]) for mode in MODES])
+            found.append([error(curve(model, y, mode, 0, ASKED[:3])[1:]) for mode in MODES])
     return np.array(found)
 
 
