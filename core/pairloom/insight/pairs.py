@@ -8,13 +8,12 @@ import pandas as pd
 import scipy.sparse as sp
 from scipy.sparse.csgraph import minimum_spanning_tree
 
+from pairloom.cluster import SLIP_TRUST
 from pairloom.constraints.pairs import components
 from pairloom.errors import InputError
 from pairloom.insight.rows import find_rows
 from pairloom.project import Change, Link, Pair, Project, Snapshot, Unlink
 from pairloom.project.state import Statement, pair_key
-
-SLIP_TRUST = 0.35
 
 _tables: WeakKeyDictionary[Snapshot, pd.DataFrame] = WeakKeyDictionary()
 
