@@ -123,19 +123,19 @@ def rows(cases: list[Case], folder: Path) -> Iterator[list[str]]:
         tenth = seen.get((case._replace(n=case.n // 10), column))
         return f"{text}, {value / tenth:.1f}x" if tenth else text
 
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        write_file(SMALL, folder)
+    write_file(SMALL, folder)
+    for stage in STAGES:
+        measure(stage, SMALL, folder)
+    for case in cases:
+        write_file(case, folder)
+        figures = []
         for stage in STAGES:
-            measure(stage, SMALL, folder)
-        for case in cases:
-            write_file(case, folder)
-            figures = []
-            for stage in STAGES:
+            with ProcessPoolExecutor(1, get_context("spawn")) as pool:
                 times, size = pool.submit(measure, stage, case, folder).result()
-                figures += [(np.median(times), spread(times)), (size, megabytes(size))]
-            figures += [(np.median(t), spread(t)) for t in measure_updates(case, folder)]
-            cells = [cell(case, column, *figure) for column, figure in enumerate(figures)]
-            yield [f"{case.n:,}", f"{case.kind}, {case.n_clusters} clusters", *cells]
+            figures += [(np.median(times), spread(times)), (size, megabytes(size))]
+        figures += [(np.median(t), spread(t)) for t in measure_updates(case, folder)]
+        cells = [cell(case, column, *figure) for column, figure in enumerate(figures)]
+        yield [f"{case.n:,}", f"{case.kind}, {case.n_clusters} clusters", *cells]
 
 
 def main() -> None:

@@ -28,7 +28,7 @@ MIXED_COMPONENTS = 100
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """One row of float32 numbers per row of data, and in plain words how they were made."""
+    """One row of numbers (float32, or bytes for pixels) per row of data, and how they were made."""
 
     matrix: Matrix
     names: list[str]

@@ -29,6 +29,8 @@ class Vectors:
             raise InputError(
                 f"{dataset.name} needs vectors of {self.width:,} numbers, but has {found}."
             )
+        if isinstance(vectors, np.ndarray) and vectors.dtype == np.uint8 and self.moments is None:
+            return vectors  # pixels: a float copy would be four times the size
         vectors = vectors.astype(np.float32, copy=False)
         if isinstance(vectors, np.ndarray) and np.isnan(vectors.sum(dtype=np.float64)):
             vectors = np.where(np.isnan(vectors), self.fill, vectors)
