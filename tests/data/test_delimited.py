@@ -126,7 +126,7 @@ def test_finds_the_table(read, text, header, rows):
         ("a,b\n1,5,2,5\n3,5,4,5\n5,5,6,5\n", "header has 2 names"),
         ("<html><body>Sign in</body></html>", "web page"),
         (b"%PDF-1.4", "PDF"),
-        (gzip.compress(b"a,b\n" + b"1,2\n" * 99)[:-12], "table.csv cannot be read"),
+        (gzip.compress(b"a,b\n" + b"1,2\n" * 99, mtime=0)[:-12], "table.csv cannot be read"),
     ],
 )
 def test_names_the_place_and_the_cause(read, text, message):

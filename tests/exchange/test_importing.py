@@ -146,7 +146,7 @@ def test_ids_match_data_that_went_through_our_own_csv(blobs, project_of, exporte
         (f"{BANNER} real general\n5 5 1\n1 2 0.5\n", "row 1, column 2.*0.5"),
         (f"{BANNER} real general\n5 5 99999999999\n", "too many"),
         (b"id_a,id_b,type\na\x00,b,ml\n", "is not text.*another encoding. Save it again"),
-        (gzip.compress(b"0 1 1\n"), "gzipped"),
+        (gzip.compress(b"0 1 1\n", mtime=0), "gzipped"),
     ],
     ids=lambda value: repr(value)[:30],
 )
