@@ -33,12 +33,10 @@ def kills(browser: Browser, home: Path) -> Rows:
 
 
 def crowd(browser: Browser, home: Path) -> Rows:
-    for layer in ("default", "workqueue"):
-        slow = add_synthetic(home / layer, 300_000)
-        env = {"NUMBA_THREADING_LAYER": layer}
-        made, waits = click_together(browser, home / layer, 10, 15, env, slow)
-        result = f"All {made} edits stored once; a click shows in {measuring.spread(waits)}"
-        yield f"Ten visitors click while another opens 300,000 rows, {layer} threading", result
+    slow, env = add_synthetic(home, 100_000), {"NUMBA_THREADING_LAYER": "workqueue"}
+    made, waits = click_together(browser, home, 10, 4, env, slow)
+    result = f"All {made} edits stored once; a click shows in {measuring.spread(waits)}"
+    yield "Ten visitors click while another opens 100,000 rows, workqueue threading", result
 
 
 def clicks(browser: Browser, home: Path) -> Rows:

@@ -164,7 +164,7 @@ def _progress(layout: Layout) -> Html:
         return Html()
     if layout.failed:
         return tag("span", f"This is the draft map, as the finished one failed. {layout.message}")
-    bar = tag("progress", value=f"{layout.share:.2f}" if layout.share else None)
+    bar = tag("progress", value=f"{layout.share:.2f}")  # an animated one repaints without end
     return tag("span", "Draft map, ready to click. Refining it", bar, title=layout.message)
 
 
