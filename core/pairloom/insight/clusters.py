@@ -19,6 +19,7 @@ from pairloom.insight.rows import take_rows
 from pairloom.project import Project, Snapshot
 from pairloom.project.cache import content_key
 from pairloom.project.source import Source
+from pairloom.project.steering import thinned
 
 SAMPLE_ROWS, SAMPLE_CELLS = 30_000, 2_000_000
 N_EXAMPLES, N_TRAITS, N_KEYWORDS = 24, 8, 10
@@ -88,7 +89,7 @@ def _profiles(source: Source, snapshot: Snapshot) -> list[ClusterProfile]:
         doubtful = rows[np.argpartition(confidence[rows], count)[:count]]
         borderline = doubtful[np.argsort(confidence[doubtful], kind="stable")]
         candidates = np.setdiff1d(sample.rows[sample.groups == group], borderline)
-        candidates = candidates[:: -(-len(candidates) // EXEMPLAR_POOL)]
+        candidates = thinned(candidates, EXEMPLAR_POOL)
         profiles.append(
             ClusterProfile(
                 cluster=cluster,

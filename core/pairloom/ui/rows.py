@@ -33,7 +33,7 @@ def preview(card: RowCard, sought: str = "") -> str:
     hits = [field for field in card.fields if sought and sought.casefold() in field[1].casefold()]
     fields = hits if card.text else list(dict.fromkeys(hits + card.fields))
     parts = [*(f"{column} {value}" for column, value in fields[:4]), card.text]
-    return _shortened(" · ".join(filter(None, parts)), PREVIEW_CHARACTERS)
+    return shortened(" · ".join(filter(None, parts)), PREVIEW_CHARACTERS)
 
 
 def row_chip(project: Project, snapshot: Snapshot, row_id: str, row: int) -> Html:
@@ -51,7 +51,7 @@ def row_html(project: Project, row: int, most: int | None = None) -> Html:
     """Return a row's id, picture, text and values; with `most`, only the start of them."""
     card = row_card(project, row)
     length = FULL_CHARACTERS if most is None else PREVIEW_CHARACTERS
-    text = tag("p", _shortened(card.text, length)) if card.text else None
+    text = tag("p", shortened(card.text, length)) if card.text else None
     lines = [tag("tr", tag("th", name), tag("td", value)) for name, value in card.fields[:most]]
     values = tag("table", lines) if lines else None
     return tag("div.row-card", tag("b", f"Row {card.id}"), thumbnail(card), text, values)
@@ -65,7 +65,7 @@ def comparison_html(project: Project, a: int, b: int) -> Html:
             "div.row-side",
             tag("small", tag("b", letter), f" Row {card.id}", title=card.id),
             thumbnail(card),
-            tag("p", _shortened(card.text, FULL_CHARACTERS)) if card.text else None,
+            tag("p", shortened(card.text, FULL_CHARACTERS)) if card.text else None,
         )
         for letter, card in zip("AB", cards, strict=True)
     ]
@@ -82,5 +82,5 @@ def comparison_html(project: Project, a: int, b: int) -> Html:
     return tag("div.row-comparison", tag("div.row-sides", sides), values)
 
 
-def _shortened(text: str, most: int) -> str:
+def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"

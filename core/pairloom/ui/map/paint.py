@@ -11,7 +11,7 @@ from pairloom.data import Role, column_codes, column_numbers, row_image
 from pairloom.project import ASIDE, Project, Snapshot
 from pairloom.ui.markup import Html, button, join, tag
 from pairloom.ui.palette import ASIDE_COLOUR, cluster_colour
-from pairloom.ui.rows import image_source
+from pairloom.ui.rows import image_source, shortened
 
 BY_CLUSTER, BY_CONFIDENCE, BY_COLUMN = "cluster", "confidence", "column:"
 COLOURS_PER_SHAPE, SHAPES = 12, 4
@@ -81,7 +81,7 @@ def captions(project: Project, snapshot: Snapshot, xy: np.ndarray) -> list[dict[
     return [
         {
             "row": central[each],
-            "text": _short(snapshot.names.get(each, str(each + 1))),
+            "text": shortened(snapshot.names.get(each, str(each + 1)), CAPTION_LENGTH),
             "picture": (image := images.get(each)) and image_source(image),
         }
         for each in sorted(
@@ -99,10 +99,6 @@ def swatch(cluster: int) -> Html:
 def _key(cluster: int) -> dict[str, str | int]:
     shape = max(cluster, 0) // COLOURS_PER_SHAPE % SHAPES
     return {"colour": cluster_colour(cluster), "shape": shape}
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= CAPTION_LENGTH else name[: CAPTION_LENGTH - 1] + "…"
 
 
 def _by_category(

@@ -7,6 +7,7 @@ import numpy as np
 from pairloom.insight.clusters import describe_clusters
 from pairloom.insight.rows import row_card
 from pairloom.project import ASIDE, Pair, Project, Snapshot
+from pairloom.project.steering import thinned
 from pairloom.ui.map.focus import Focus
 from pairloom.ui.map.paint import swatch
 from pairloom.ui.map.panels import Panel, body, link_line, membership, removal
@@ -163,7 +164,7 @@ def _many(
             _gesture("Set aside", {"type": "aside", "rows": focus}),
         ]
     found = focus["kind"] == "search"
-    listed = rows[:LISTED_ROWS] if found else rows[:: -(-len(rows) // LISTED_ROWS)]
+    listed = rows[:LISTED_ROWS] if found else thinned(rows, LISTED_ROWS)
     rest = len(rows) - len(listed)
     html = join(
         heading(f"{counted(len(rows), 'row')} {'found' if found else 'selected'}"),
