@@ -2,6 +2,7 @@ import os
 import sys
 
 import pytest
+import streamlit as st
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -26,6 +27,13 @@ def home(tmp_path_factory, monkeypatch):
 def _restore_main(monkeypatch):
     """AppTest leaves its page as ``__main__``, which a later test's subprocesses would run."""
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+
+
+@pytest.fixture(autouse=True)
+def _visit_from_this_computer(monkeypatch):
+    """AppTest has no server and no browser, so give the gate what a local visit would."""
+    st.config.set_option("server.address", "127.0.0.1")
+    monkeypatch.setattr(type(st.context), "headers", {"Host": "127.0.0.1:8501"})
 
 
 def pytest_xdist_auto_num_workers(config):

@@ -10,6 +10,7 @@ from pairloom.project import Library
 
 PASSWORD = "a password for tests"
 PROJECT = "Unpublished results"
+IDLE_PAGES = ("", "encoder", "data", "export", "progress")
 
 
 def stored_project(home):
@@ -42,6 +43,19 @@ def sign_in(page, password, name="Reviewer 1"):
     page.get_by_role("button", name="Sign in").click()
 
 
+def open_tab(page, url):
+    tab = page.context.new_page()
+    tab.goto(url)
+    expect(tab.locator("body")).to_contain_text(PROJECT)
+    settle(tab)
+    return tab
+
+
+def expect_signed_out(tab):
+    expect(heading(tab, "Sign in")).to_be_visible()
+    expect(tab.locator("body")).not_to_contain_text(PROJECT)
+
+
 def test_a_password_guards_a_cold_deep_link_and_later_fragments(home, new_page):
     link = f"?project={stored_project(home)}"
     with Server(home, command=STREAMLIT, env={"PAIRLOOM_PASSWORD": PASSWORD}) as server:
@@ -59,6 +73,8 @@ def test_a_password_guards_a_cold_deep_link_and_later_fragments(home, new_page):
         second_tab.goto(server.url)
         expect(account(second_tab)).to_contain_text("Reviewer 1")
 
+        idle_tabs = [open_tab(page, f"{server.url}/{name}{link}") for name in IDLE_PAGES]
+
         # From here on only the map's fragments run in the first tab, and they too are refused.
         account(second_tab).click()
         second_tab.get_by_role("button", name="Sign out").click()
@@ -66,6 +82,8 @@ def test_a_password_guards_a_cold_deep_link_and_later_fragments(home, new_page):
         page.bring_to_front()
         expect(heading(page, "Sign in")).to_be_visible()
         expect(page.get_by_test_id("pairloom-map")).to_have_count(0)
+        for tab in idle_tabs:
+            expect_signed_out(tab)
 
 
 def test_without_sign_in_nothing_is_served_through_a_proxy(server, new_page):
@@ -128,6 +146,16 @@ def test_oidc_admits_only_listed_and_verified_people(home, new_page):
             page, _ = arrive("listed@example.org", True)
             expect(page.get_by_test_id("pairloom-map")).to_be_visible()
             expect(account(page)).to_contain_text("listed")
+
+            idle_tab = open_tab(page, f"{server.url}/data?project={project_id}")
+            account(page).click()
+            page.get_by_role("button", name="Sign out").click()
+            expect_signed_out(idle_tab)
+            page.close()
+
+            page = idle_tab
+            page.get_by_role("button", name="Sign in").click()
+            expect(page.get_by_test_id("pairloom-map")).to_be_visible()
             secrets.write_text(secrets.read_text().replace("listed@", "successor@"))
             expect(heading(page, "No access")).to_be_visible()
 

@@ -11,11 +11,14 @@ import streamlit as st
 from pairloom.errors import InputError
 from pairloom.project import Library, home
 from pairloom.project.jobs import warm_up
-from pairloom.ui.access import cookies, gates, policy
+from pairloom.ui.access import cookies, gates, settings
 from pairloom.ui.access.demo import Sandboxes
+from pairloom.ui.access.gates import follow_password
 from pairloom.ui.text import plain
 
-__all__ = ["Visitor", "account_menu", "admit"]
+__all__ = ["Visitor", "account_menu", "admit", "follow_password"]
+
+WATCH_SECONDS = 5
 
 _shelves_by_home: dict[Path, tuple[Library, Sandboxes]] = {}
 _shelves_lock = threading.Lock()
@@ -60,7 +63,9 @@ def admit() -> Visitor:
     identity = gates.identify()
     warm_up()
     stored, sandboxes = _shelves()
-    visitor = _demo_visitor(identity, sandboxes) if policy.is_demo() else Visitor(identity, stored)
+    visitor = (
+        _demo_visitor(identity, sandboxes) if settings.is_demo() else Visitor(identity, stored)
+    )
     _go_to_wanted_project()
     cookies.send()
     return visitor
@@ -81,6 +86,14 @@ def account_menu(visitor: Visitor) -> None:
             _reset_button(visitor)
         if identity.sign_out:
             st.button("Sign out", on_click=identity.sign_out, width="stretch")
+            _watch(identity)
+
+
+@st.fragment(run_every=WATCH_SECONDS)
+def _watch(identity: gates.Identity) -> None:
+    """Take the page away once its sign-in has ended, even if no one touches it."""
+    if not identity.valid():
+        st.rerun()
 
 
 def _name_form(name: str) -> None:

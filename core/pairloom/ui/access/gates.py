@@ -1,6 +1,7 @@
 """The three ways in: from this computer, with the shared password, or through OIDC."""
 
 import getpass
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from streamlit.errors import StreamlitAuthError
 
 from pairloom.errors import InputError
 from pairloom.project import home
-from pairloom.ui.access import cookies, password, policy
+from pairloom.ui.access import cookies, password, policy, settings
 from pairloom.ui.state import remember
 from pairloom.ui.text import plain
 
@@ -19,6 +20,8 @@ LOGO = Path(__file__).parents[1] / "logo.svg"
 MAX_NAME = 60
 
 _attempts = password.Attempts()
+_sign_outs: Counter[str] = Counter()
+"""By e-mail address. `st.logout` reaches only its own tab; the others watch this count."""
 
 
 @dataclass(frozen=True)
@@ -33,11 +36,18 @@ class Identity:
 
 def identify() -> Identity:
     """Pass the gate that this server is set up for, or show it and stop the script."""
-    if policy.allowed_emails() is not None:
+    try:
+        wanted = settings.sign_in()
+    except InputError as error:
+        with notice("Sign-in is not set up correctly"):
+            st.write(plain(str(error)))
+            st.write("Projects stay closed until whoever runs this server corrects that.")
+    follow_password()
+    if wanted.emails is not None:
         return _through_oidc()
-    if policy.shared_password():
-        return _with_password()
-    if policy.is_demo():
+    if wanted.password is not None:
+        return _with_password(wanted.password)
+    if settings.is_demo():
         return Identity(_chosen_name() or "Guest")
     if not remember("access.private", _is_private):
         with notice("This server needs sign-in"):
@@ -47,6 +57,15 @@ def identify() -> Identity:
                 "sign-on. `docs/serving.md` explains both."
             )
     return Identity(_chosen_name() or _login_name())
+
+
+def follow_password(_sender: object = None) -> None:
+    """End for good the sign-ins made with another password, now and when secrets.toml changes."""
+    st.secrets.file_change_listener.connect(follow_password)
+    with suppress(InputError):  # a slip in the file shuts the server, but signs no one out
+        secret = settings.sign_in().password
+        if secret or not settings.is_demo():  # an open demo may share a guarded server's home
+            _tickets(secret or "").sweep()
 
 
 def choose_name(typed: str) -> None:
@@ -69,9 +88,19 @@ def notice(title: str) -> Iterator[None]:
     st.stop()
 
 
-def _with_password() -> Identity:
-    secret = policy.shared_password()
-    tickets = password.Tickets(home() / "sign-ins", secret)
+def _tickets(secret: str) -> password.Tickets:
+    return password.Tickets(home() / "sign-ins", secret)
+
+
+def _settings_now() -> settings.SignIn:
+    """For a visitor who is already in. Faulty settings match no one."""
+    with suppress(InputError):
+        return settings.sign_in()
+    return settings.SignIn(None, None)
+
+
+def _with_password(secret: str) -> Identity:
+    tickets = _tickets(secret)
     token = cookies.read("ticket")
     if len(secret) < password.MIN_LENGTH:
         with notice("This server needs a longer password"):
@@ -91,13 +120,26 @@ def _with_password() -> Identity:
                     st.rerun()
     return Identity(
         _chosen_name(),
-        valid=lambda: tickets.holds(token) and policy.shared_password() == secret,
+        valid=lambda: tickets.holds(token) and _settings_now() == settings.SignIn(secret, None),
         sign_out=lambda: tickets.revoke(token),
     )
 
 
 def _through_oidc() -> Identity:
-    if not st.user.get("is_logged_in"):
+    email = str(st.user.get("email") or "")
+    earlier_sign_outs = remember("access.sign-outs", lambda: _sign_outs[email])
+
+    def signed_in() -> bool:
+        return _sign_outs[email] == earlier_sign_outs
+
+    def listed() -> bool:
+        return policy.is_listed(email, _settings_now().emails or ())
+
+    def sign_out() -> None:
+        _sign_outs[email] += 1
+        st.logout()
+
+    if not (st.user.get("is_logged_in") and signed_in()):
         with notice("Sign in"):
             st.write("Use your organisation's account.")
             # The provider sends everyone back to the home page, whichever link they followed.
@@ -108,23 +150,18 @@ def _through_oidc() -> Identity:
                     st.login()
                 except StreamlitAuthError as error:
                     st.error(f"Sign-in is not fully set up. {plain(str(error))}")
-    email = str(st.user.get("email") or "")
     verified = str(st.user.get("email_verified")).lower() == "true"
-
-    def listed() -> bool:
-        return policy.is_listed(email, policy.allowed_emails() or ())
-
     if not (verified and listed()):
         with notice("No access"):
             reason = "is not on this server's list" if verified else "is not a verified address"
             st.text(f"{email or 'This account'} {reason}.")
             st.button("Use another account", on_click=st.logout, width="stretch")
-    return Identity(email.lower(), can_rename=False, valid=listed, sign_out=st.logout)
+    return Identity(
+        email.lower(), can_rename=False, valid=lambda: signed_in() and listed(), sign_out=sign_out
+    )
 
 
 def _is_private() -> bool:
-    if st.get_option("global.appTest"):  # Streamlit's AppTest runs scripts with no server at all
-        return True
     return policy.is_private(st.get_option("server.address"), st.context.headers)
 
 

@@ -8,7 +8,8 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from hashlib import sha256
+from functools import lru_cache
+from hashlib import scrypt, sha256
 from pathlib import Path
 
 from pairloom.errors import InputError
@@ -48,8 +49,7 @@ class Attempts:
 class Tickets:
     """Proofs of sign-in that outlive a restart: a random token in the browser, an empty file here.
 
-    The file is named by a keyed hash of token and password. So the folder gives away neither,
-    and a new password ends every sign-in.
+    The file is named by a stamp of the password and a hash of the token, and holds neither.
     """
 
     def __init__(self, folder: Path, password: str) -> None:
@@ -59,9 +59,7 @@ class Tickets:
     def issue(self) -> str:
         """A new ticket's token."""
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        for path in self._folder.iterdir():
-            if not _is_fresh(path):
-                path.unlink(missing_ok=True)
+        self.sweep()
         token = secrets.token_urlsafe(32)
         self._path(token).touch()
         return token
@@ -74,8 +72,21 @@ class Tickets:
         """End the sign-in, in every tab that shares it."""
         self._path(token).unlink(missing_ok=True)
 
+    def sweep(self) -> None:
+        """Delete old tickets, and those of other passwords, which going back would revive."""
+        for path in self._folder.glob("*"):
+            if not (path.name.startswith(_stamp(self._password, self._folder)) and _is_fresh(path)):
+                path.unlink(missing_ok=True)
+
     def _path(self, token: str) -> Path:
-        return self._folder / hmac.new(token.encode(), self._password.encode(), sha256).hexdigest()
+        stamp = _stamp(self._password, self._folder)
+        return self._folder / f"{stamp}-{sha256(token.encode()).hexdigest()}"
+
+
+@lru_cache(maxsize=4)
+def _stamp(password: str, folder: Path) -> str:
+    """Slow and short, so that a copy of the folder is of little use for guessing the password."""
+    return scrypt(password.encode(), salt=bytes(folder.resolve()), n=2**14, r=8, p=5, dklen=4).hex()
 
 
 def _is_fresh(path: Path) -> bool:

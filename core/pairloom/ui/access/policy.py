@@ -1,33 +1,10 @@
-"""Which sign-in the server is set up for, and whether a connection may do without one."""
+"""Who is on the list, and whether a connection may do without sign-in."""
 
 import ipaddress
-import os
-import re
 from collections.abc import Mapping, Sequence
 from urllib.parse import urlsplit
 
-import streamlit as st
-
 PROXY_HEADERS = ("forwarded", "via", "x-forwarded-", "x-real-ip")
-
-
-def is_demo() -> bool:
-    """Whether the server offers the examples only."""
-    return os.environ.get("PAIRLOOM_DEMO", "").lower() not in ("", "0", "false")
-
-
-def shared_password() -> str:
-    """The password, or "". Streamlit copies top-level keys of secrets.toml to the environment."""
-    return os.environ.get("PAIRLOOM_PASSWORD", "")
-
-
-def allowed_emails() -> list[str] | None:
-    """Who may sign in through OIDC, or None if that is not set up."""
-    auth = st.secrets.get("auth", {}) if st.secrets.load_if_toml_exists() else {}
-    listed = auth.get("allowed_emails")
-    if listed is None:
-        return None
-    return re.findall(r"[^\s,;]+", listed if isinstance(listed, str) else " ".join(listed))
 
 
 def is_listed(email: str, allowed: Sequence[str]) -> bool:
