@@ -1,9 +1,11 @@
 """Text by its meaning, from a small sentence model that runs on this machine."""
 
+import os
 from dataclasses import dataclass
 from functools import cache
-from hashlib import sha256
+from hashlib import file_digest, sha256
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,11 @@ from pairloom.numeric import scaling
 from pairloom.numeric.progress import Progress
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+SHA256 = {
+    "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    "onnx/model.onnx": "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e",
+}
 WIDTH, MAX_TOKENS, BATCH = 384, 256, 32
 
 
@@ -76,12 +83,14 @@ def _model() -> tuple[Any, Any]:
         raise InputError(
             "Comparing texts by meaning needs pip install '.[text]' in Pairloom's folder."
         )
+    # Both libraries read these when they are imported.
+    os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
     import onnxruntime
     from tokenizers import Padding, Tokenizer, Truncation
 
     tokenizer = Tokenizer.from_file(_fetch("tokenizer.json"))
     tokenizer.truncation, tokenizer.padding = Truncation(MAX_TOKENS), Padding()
-    onnxruntime.disable_telemetry_events()
+    onnxruntime.disable_telemetry_events()  # for builds that ignore the variable
     options = onnxruntime.SessionOptions()
     # Idle threads would otherwise spin, and starve the map's worker and other visitors.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
@@ -91,15 +100,20 @@ def _model() -> tuple[Any, Any]:
 
 
 def _fetch(file: str) -> str:
-    """Keep to the copy already downloaded, so that a project's clusters stay put, also offline."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    """Return the path of the known file. The hub asks nothing about a revision it already has."""
+    from huggingface_hub import hf_hub_download
 
-    if isinstance(path := try_to_load_from_cache(MODEL, file), str):
-        return path
     try:
-        return hf_hub_download(MODEL, file)
+        path = Path(hf_hub_download(MODEL, file, revision=REVISION))
     except Exception as error:  # the hub's client raises its own errors and its HTTP library's
         raise InputError(
             f"The sentence model {MODEL} could not be downloaded from huggingface.co "
             f"({type(error).__name__}). Check the connection, or compare the texts by their words."
         ) from error
+    with path.open("rb") as content:
+        if file_digest(content, "sha256").hexdigest() != SHA256[file]:
+            raise InputError(
+                f"The sentence model's {file} is damaged, or is not the published file. Delete "
+                f"{path.resolve()} to download it again, or compare the texts by their words."
+            )
+    return str(path)
