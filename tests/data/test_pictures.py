@@ -1,4 +1,6 @@
 import io
+import unicodedata
+import zipfile
 
 import numpy as np
 import pytest
@@ -50,6 +52,59 @@ def test_pictures_that_no_column_names_are_refused(read, make_zip, png):
         read("a,b\n1,2\n", images=make_zip({"x.png": png(1)}))
 
 
+ORDER = [3, 0, 5, 1, 4, 2]
+
+
+def csv(**columns):
+    rows = [columns, *zip(*columns.values(), strict=True)]
+    return "".join(",".join(map(str, row)) + "\n" for row in rows).replace("unnamed", "")
+
+
+def test_two_columns_of_numbers_that_both_fit_are_asked_about(read, make_zip, png):
+    archive = make_zip({f"{n}.png": png(n) for n in range(6)})
+    table = csv(sample=range(6), rank=ORDER)
+    with pytest.raises(InputError, match=r"fit each of 'sample' and 'rank'.*--picture-column"):
+        read(table, images=archive)
+
+
+def test_a_metadata_table_is_joined_on_the_id_and_not_on_the_row_numbers(read, tmp_path):
+    about = csv(unnamed=range(3), sample=["c", "a", "b"], site=["of c", "of a", "of b"])
+    (tmp_path / "about.csv").write_text(about)
+    table = csv(unnamed=range(3), sample=["a", "b", "c"], x=[1.5, 2.5, 0.5])
+    dataset = read(table, metadata=tmp_path / "about.csv")
+    assert dataset.table["site"].tolist() == ["of a", "of b", "of c"]
+
+
+def zip_without_flags(path, files, encoding):
+    """`zipfile` flags every name that is not ASCII, so write stand-ins and swap their bytes."""
+    names = [name.encode(encoding) for name in files]
+    stand_ins = [f"<{n}>".ljust(len(name), "#") for n, name in enumerate(names)]
+    with zipfile.ZipFile(path, "w") as archive:
+        for stand_in, content in zip(stand_ins, files.values(), strict=True):
+            archive.writestr(stand_in, content)
+    for stand_in, name in zip(stand_ins, names, strict=True):
+        path.write_bytes(path.read_bytes().replace(stand_in.encode(), name))
+    return path
+
+
+def test_a_zip_from_the_macos_finder_keeps_its_accents(read, tmp_path, png):
+    names = ["Fotos/Blüten/rosé.png", "Fotos/葉/が.png", "Fotos/葉/한글.png"]
+    files = {name: png(n + 1) for n, name in enumerate(names)}
+    files |= {"Fotos/": b"", "Fotos/.DS_Store": b"x", "__MACOSX/Fotos/葉/._が.png": b"x"}
+    files = {unicodedata.normalize("NFD", name): content for name, content in files.items()}
+    archive = zip_without_flags(tmp_path / "Fotos.zip", files, "utf-8")
+    table = read_dataset(archive).table
+    assert table.to_dict("list") == {"image": names, "folder": ["Blüten", "葉", "葉"]}
+    assert shades(read("name,x\n한글,1\nROSÉ,2\nが,3\n", images=archive)) == [3, 1, 2]
+
+
+def test_other_zips_keep_their_names(tmp_path, make_zip, png):
+    old = zip_without_flags(tmp_path / "old.zip", {"Blüte.png": png(1)}, "cp437")
+    assert list(read_dataset(old).images) == ["Blüte.png"]
+    twins = {"e\u0301.png": png(1), "é.png": png(2)}
+    assert dict(read_dataset(make_zip(twins)).images) == twins
+
+
 def test_names_cannot_leave_the_folder(read, tmp_path, png):
     folder, private = tmp_path / "pictures", tmp_path / "private.png"
     folder.mkdir()
@@ -93,12 +148,11 @@ def test_one_zip_may_hold_vectors_table_and_pictures(make_zip, png):
 def test_large_pictures_shrink_and_bad_ones_are_named(make_zip, png, monkeypatch):
     monkeypatch.setattr(limits, "MAX_IMAGE_PIXELS", 500_000)
     files = {"big.png": png(5, (400, 800)), "huge.png": png(5, (800, 800)), "bad.png": b"no"}
-    images = read_dataset(make_zip(files)).images
-    assert Image.open(io.BytesIO(images["big.png"])).size == (192, 96)
-    with pytest.raises(InputError, match=r"'huge\.png' in pictures\.zip is too large.*pixels"):
-        images["huge.png"]
-    with pytest.raises(InputError, match=r"'bad\.png' in pictures\.zip is damaged"):
-        images["bad.png"]
+    dataset = read_dataset(make_zip(files))
+    assert Image.open(io.BytesIO(dataset.images["big.png"])).size == (192, 96)
+    assert list(dataset.images) == ["big.png"]
+    assert "'huge.png' in pictures.zip is too large: it has 640,000 pixels" in dataset.notes[0]
+    assert "'bad.png' in pictures.zip is damaged" in dataset.notes[0]
 
 
 def test_flattened_pictures_are_recognised_and_embeddings_are_not(tmp_path):

@@ -6,7 +6,21 @@ import numpy as np
 
 from pairloom.data.cells import trimmed
 from pairloom.data.dataset import Dataset
+from pairloom.data.readers.naming import is_row_index
+from pairloom.data.readers.thumbnails import Thumbnails
 from pairloom.data.schema import Role, Schema
+
+
+def naming_column(dataset: Dataset) -> str | None:
+    """Return the column that the pictures were matched by, or else that names the most of them."""
+    if not dataset.images:
+        return None
+    if isinstance(dataset.images, Thumbnails) and dataset.images.column in dataset.table:
+        return dataset.images.column
+    names = set(dataset.images)
+    sample = dataset.table.iloc[:: dataset.n_rows // 500 + 1]
+    found = {name: len(names.intersection(trimmed(sample[name]).to_pylist())) for name in sample}
+    return max(found, key=lambda name: (found[name], not is_row_index(name)), default=None)
 
 
 def image_column(dataset: Dataset, schema: Schema) -> str | None:

@@ -2,16 +2,21 @@
 
 import io
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pairloom.data.cells import column_text
 from pairloom.data.dataset import Dataset
 from pairloom.data.features.blocks import Fitted
+from pairloom.data.readers.decoding import Levels, drawn_levels
 from pairloom.data.wording import counted
 from pairloom.errors import InputError
 from pairloom.numeric.blocks import row_blocks
 from pairloom.numeric.progress import Progress
+
+if TYPE_CHECKING:
+    from PIL.Image import Image as Picture
 
 SIDE, DIRECTIONS = 32, 8
 EDGE_WEIGHT = 1.0
@@ -20,6 +25,8 @@ EDGE_WEIGHT = 1.0
 @dataclass(frozen=True)
 class Pictures:
     column: str
+    levels: Levels | None
+    """One scale for the 16-bit pictures, which may have come in sets with a scale each."""
 
     def encode(self, dataset: Dataset, progress: Progress | None = None) -> np.ndarray:
         if not dataset.images:
@@ -31,14 +38,15 @@ class Pictures:
         for rows in row_blocks(len(names), SIDE * SIDE * 3):
             if progress:
                 progress(rows.start / len(names), "Looking at the pictures")
-            blocks.append(
-                describe(np.stack([_pixels(dataset.images.get(name)) for name in names[rows]]))
-            )
+            pixels = [_pixels(dataset.images.get(name), self.levels) for name in names[rows]]
+            blocks.append(describe(np.stack(pixels)))
         return np.vstack(blocks)
 
 
 def fit_pictures(dataset: Dataset, column: str, progress: Progress) -> Fitted:
-    encoder = Pictures(column)
+    sample = list(dataset.images)[:: len(dataset.images) // 200 + 1]
+    scales = list(filter(None, (drawn_levels(_opened(dataset.images[name])) for name in sample)))
+    encoder = Pictures(column, (float(np.min(scales)), float(np.max(scales))) if scales else None)
     matrix = encoder.encode(dataset, progress)
     report = ["Compared the pictures by their shades, colours and edges, not by what they depict."]
     if absent := int((~column_text(dataset, column).isin(list(dataset.images))).sum()):
@@ -71,10 +79,22 @@ def _pooled(pixels: np.ndarray, cells: int) -> np.ndarray:
     )
 
 
-def _pixels(content: bytes | None) -> np.ndarray:
+def _opened(content: bytes) -> "Picture":
     from PIL import Image
 
+    return Image.open(io.BytesIO(content), formats=("PNG", "JPEG"))
+
+
+def _pixels(content: bytes | None, levels: Levels | None) -> np.ndarray:
+    from PIL.Image import Resampling
+
     if content is None:
-        return np.full((SIDE, SIDE, 3), 128, np.uint8)
-    picture = Image.open(io.BytesIO(content), formats=("PNG", "JPEG"))
-    return np.asarray(picture.convert("YCbCr").resize((SIDE, SIDE), Image.Resampling.BILINEAR))
+        return np.full((SIDE, SIDE, 3), 128, np.float32)
+    picture = _opened(content)
+    pixels = np.array(
+        picture.convert("YCbCr").resize((SIDE, SIDE), Resampling.BILINEAR), np.float32
+    )
+    if levels and (drawn := drawn_levels(picture)):
+        low, high = (np.array(drawn) - levels[0]) / (levels[1] - levels[0])
+        pixels[..., 0] = 255 * low + pixels[..., 0] * (high - low)
+    return pixels

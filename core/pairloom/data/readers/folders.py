@@ -2,12 +2,17 @@
 
 import os
 import shutil
+import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import IO
+from zipfile import ZipInfo
 
 from pairloom.data import limits
 from pairloom.data.readers.source import explained, open_archive
+
+UTF8_FLAG = 0x800
 
 
 class Folder:
@@ -18,9 +23,15 @@ class Folder:
         self._root = path.resolve()
         with explained(self.name, "a ZIP or folder"):
             self._archive = None if path.is_dir() else open_archive(self.name, path)
-            stored = self._archive.namelist() if self._archive else list(self._walk())
-        names = {entry.replace("\\", "/"): entry for entry in stored}
-        self._stored = {name: entry for name, entry in names.items() if _is_content(name)}
+            if self._archive:
+                stored = {_name_of(entry): entry.filename for entry in self._archive.infolist()}
+            else:
+                stored = {name: name for name in self._walk()}
+        self._stored: dict[str, str] = {}
+        for name in filter(_is_content, stored):
+            # macOS stores é as e and an accent. Elsewhere the two spellings can be two files.
+            composed = unicodedata.normalize("NFC", name)
+            self._stored[name if composed in stored else composed] = stored[name]
         self.names = sorted(self._stored)
 
     def size(self, name: str) -> int:
@@ -56,6 +67,15 @@ class Folder:
                     not path.is_symlink() or path.resolve().is_relative_to(self._root)
                 ):
                     yield f"{prefix}/{name}" if prefix else name
+
+
+def _name_of(entry: ZipInfo) -> str:
+    """The macOS Finder writes UTF-8 without the flag that says so, which `zipfile` goes by."""
+    name = entry.filename
+    if not entry.flag_bits & UTF8_FLAG:
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return name.replace("\\", "/")
 
 
 def _is_content(name: str) -> bool:

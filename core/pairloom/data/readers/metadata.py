@@ -8,6 +8,7 @@ import pandas as pd
 from pairloom.data.cells import column_text, plain_numbers
 from pairloom.data.dataset import Dataset
 from pairloom.data.readers.grid import unique_names
+from pairloom.data.readers.naming import is_row_index
 from pairloom.data.wording import counted, listed, quoted
 from pairloom.errors import InputError
 
@@ -15,8 +16,7 @@ from pairloom.errors import InputError
 def with_metadata(dataset: Dataset, metadata: Dataset) -> Dataset:
     """Join on a column of ids that both have, or else row by row if the counts agree."""
     extra, how = metadata.table, "in order"
-    shared = [column for column in dataset.table if column in extra]
-    if key := next((column for column in shared if column_text(dataset, column).is_unique), None):
+    if key := _key(dataset, metadata):
         extra, how = (
             extra.iloc[_rows_by_id(dataset, metadata, key)].drop(columns=key),
             f"by {quoted(key)}",
@@ -38,6 +38,19 @@ def with_metadata(dataset: Dataset, metadata: Dataset) -> Dataset:
         decimal_comma=dataset.decimal_comma + metadata.decimal_comma,
         categorical=dataset.categorical + metadata.categorical,
     )
+
+
+def _key(dataset: Dataset, metadata: Dataset) -> str | None:
+    """Row numbers agree between any two files, so they serve only where no other id is shared."""
+    shared = {name: column_text(dataset, name) for name in dataset.table if name in metadata.table}
+
+    def doubts(name: str) -> tuple[bool, bool]:
+        numbers = plain_numbers(dataset.table[name])
+        counts_rows = numbers is not None and bool((np.diff(numbers) == 1).all())
+        unrelated = shared[name].isin(column_text(metadata, name)).mean() < 0.5
+        return unrelated, counts_rows or is_row_index(name)
+
+    return min((name for name in shared if shared[name].is_unique), key=doubts, default=None)
 
 
 def _rows_by_id(dataset: Dataset, metadata: Dataset, key: str) -> np.ndarray:

@@ -1,41 +1,61 @@
-"""Match pictures to rows by name, and shrink them when they are asked for."""
+"""The pictures of a folder, shrunk once and given one look, so that they can be compared."""
 
 import io
-import unicodedata
+import os
+import struct
+import tempfile
+import threading
 import warnings
+import weakref
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from pairloom.data import limits
-from pairloom.data.cells import column_text, trimmed
+from pairloom.data.cells import column_text
 from pairloom.data.dataset import Dataset
+from pairloom.data.readers.decoding import IMAGE_SUFFIXES, Decoded, Levels, decode
 from pairloom.data.readers.folders import Folder
+from pairloom.data.readers.naming import PictureNames
 from pairloom.data.readers.source import explained
 from pairloom.data.wording import counted, listed, quoted
 from pairloom.errors import InputError
 
-IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp")
-FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP")
-SIDE = 192
-SMALL_BYTES = 24_000
+BATCH = 16
+MOST_THREADS = 4  # each holds one picture at full size
+MOST_LISTED = 20
+IN_MEMORY = 64 * 2**20
 
 
 class Thumbnails(Mapping[str, bytes]):
-    """Small PNG or JPEG pictures, by the name that the table gives them."""
+    """Small PNG or JPEG pictures, by the name that `column` gives them."""
 
-    def __init__(self, folder: Folder, files: dict[str, str]) -> None:
-        self._folder, self._files = folder, files
+    def __init__(self, folder: Folder, files: dict[str, str], column: str) -> None:
+        self.column = column
+        self.unreadable: dict[str, str] = {}
+        """Why, by file."""
+        self._places: dict[str, tuple[int, int]] = {}
+        self._spool = tempfile.SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115
+        self._lock = threading.Lock()
+        weakref.finalize(self, self._spool.close)
+
+        seen = self._shrink(folder, list(dict.fromkeys(files.values())))
+        if deep := {file: found.levels for file, found in seen.items() if found.levels}:
+            self._shrink(folder, list(deep), levels=_shared_levels(list(deep.values())))
+        transparent = [file for file, found in seen.items() if found.transparent]
+        pale = [file for file in transparent if seen[file].pale]
+        # Two backdrops would split a set in two, but a stray white shape should not change it all.
+        self._shrink(folder, transparent if len(pale) > len(transparent) / 10 else pale, "dimgrey")
+        self._files = {key: file for key, file in files.items() if file not in self.unreadable}
 
     def __getitem__(self, key: str) -> bytes:
-        file = self._files[key]
-        name = f"{quoted(file)} in {self._folder.name}"
-        with explained(name, "a picture"):
-            limits.check_limit(name, self._folder.size(file), limits.MAX_IMAGE_BYTES, "bytes")
-            with self._folder.open(file) as content:
-                return _thumbnail(name, content.read())
+        start, size = self._places[self._files[key]]
+        with self._lock:
+            self._spool.seek(start)
+            return self._spool.read(size)
 
     def __contains__(self, key: object) -> bool:
         return key in self._files
@@ -45,6 +65,38 @@ class Thumbnails(Mapping[str, bytes]):
 
     def __len__(self) -> int:
         return len(self._files)
+
+    def _shrink(
+        self,
+        folder: Folder,
+        files: list[str],
+        backdrop: str = "white",
+        levels: Levels | None = None,
+    ) -> dict[str, Decoded]:
+        """Store the files' thumbnails, and return what else was seen of those that can be read."""
+        from PIL.Image import DecompressionBombWarning
+
+        def shrink(batch: list[str]) -> dict[str, Decoded]:
+            seen = {}
+            for file in batch:
+                try:
+                    found = _decoded(folder, file, levels, backdrop)
+                except InputError as error:
+                    self.unreadable[file] = str(error)
+                    continue
+                with self._lock:
+                    self._places[file] = self._spool.seek(0, io.SEEK_END), len(found.content)
+                    self._spool.write(found.content)
+                seen[file] = replace(found, content=b"")
+            return seen
+
+        batches = (files[start : start + BATCH] for start in range(0, len(files), BATCH))
+        with (
+            explained(folder.name, "pictures"),
+            warnings.catch_warnings(action="ignore", category=DecompressionBombWarning),
+            ThreadPoolExecutor(min(MOST_THREADS, os.cpu_count() or 1)) as pool,
+        ):
+            return dict(item for seen in pool.map(shrink, batches) for item in seen.items())
 
 
 def picture_names(folder: Folder) -> list[str]:
@@ -57,35 +109,31 @@ def pictures_dataset(folder: Folder) -> Dataset:
     parents = table["image"].str.extract(r"([^/]*)/[^/]*$", expand=False).fillna("")
     if parents.nunique() > 1:
         table["folder"] = parents
-    return Dataset(
-        folder.name, table, images=Thumbnails(folder, {name: name for name in table["image"]})
-    )
+    images = Thumbnails(folder, {name: name for name in table["image"]}, "image")
+    return _attached(Dataset(folder.name, table), folder, images, [])
 
 
-def with_pictures(dataset: Dataset, folder: Folder) -> Dataset:
-    """Attach the pictures through the column that names the most of them."""
+def with_pictures(dataset: Dataset, folder: Folder, column: str | None = None) -> Dataset:
+    """Attach the pictures through `column`, or else the column that names them best."""
     files = picture_names(folder)
     if not files:
         raise InputError(f"{folder.name} holds no pictures ({', '.join(IMAGE_SUFFIXES)}).")
-    index = _name_index(files)
-    sample = dataset.table.iloc[:: dataset.n_rows // 500 + 1]
-    matched = {
-        column: _matched(trimmed(cells).to_pylist(), index) for column, cells in sample.items()
-    }
-    # 7 matches 7.png by chance more easily than a name with its ending does.
-    scores = {
-        column: sum(2 if cell.lower().endswith(IMAGE_SUFFIXES) else 1 for cell in found)
-        for column, found in matched.items()
-    }
-    if not any(scores.values()):
+    if column and column not in dataset.table:
         raise InputError(
-            f"No column of {dataset.name} names the pictures in {folder.name} "
+            f"{dataset.name} has no column {quoted(column)}. "
+            f"Its columns are {listed(dataset.table.columns) or 'none'}."
+        )
+    names = PictureNames(files)
+    asked = f"The column {quoted(column)} of {dataset.name} does not name" if column else None
+    column = names.column_in(dataset.table[[column]] if column else dataset.table)
+    if column is None:
+        raise InputError(
+            f"{asked or f'No column of {dataset.name} names'} the pictures in {folder.name} "
             f"({listed(files, 2)}). "
             "Pictures are matched by name, never by order: add a table with the file names."
         )
-    column = max(scores, key=lambda column: scores[column])
     cells = column_text(dataset, column)
-    found = _matched(cells.unique().tolist(), index)
+    found = names.matched(cells.unique().tolist())
     notes = [f"Matched {counted(len(found), 'picture')} to rows by {quoted(column)}."]
     if len(without := cells[~cells.isin(found.keys())]):
         notes.append(
@@ -93,71 +141,32 @@ def with_pictures(dataset: Dataset, folder: Folder) -> Dataset:
         )
     if spare := sorted(set(files) - set(found.values())):
         notes.append(f"No row names {counted(len(spare), 'picture')}: {listed(spare, 3)}.")
-    return replace(dataset, images=Thumbnails(folder, found), notes=(*dataset.notes, *notes))
+    return _attached(dataset, folder, Thumbnails(folder, found, column), notes)
 
 
-def _spellings(path: str) -> list[str]:
-    """Return a path and its ever shorter ends: a/b/c.png, b/c.png, c.png."""
-    parts = unicodedata.normalize("NFC", path).replace("\\", "/").split("/")
-    return ["/".join(parts[start:]) for start in range(len(parts))]
+def _attached(dataset: Dataset, folder: Folder, images: Thumbnails, notes: list[str]) -> Dataset:
+    causes = [cause for _, cause in sorted(images.unreadable.items())]
+    if not images:
+        raise InputError(f"No picture in {folder.name} can be read. {causes[0]}")
+    if causes:
+        more = ["…"] * (len(causes) > MOST_LISTED)
+        summary = f"Could not read {counted(len(causes), 'picture')}."
+        notes = [*notes, " ".join([summary, *causes[:MOST_LISTED], *more])]
+    return replace(dataset, images=images, notes=(*dataset.notes, *notes))
 
 
-def _name_index(files: list[str]) -> dict[str, str | None]:
-    """Map each way of naming a file to that file, or to None if it could mean several."""
-    index: dict[str, str | None] = {}
-    for file in files:
-        for spelling in _spellings(file.lower()):
-            for key in (spelling, spelling.rpartition(".")[0]):
-                index[key] = file if index.get(key, file) == file else None
-    return index | {file: file for file in files}
+def _decoded(folder: Folder, file: str, levels: Levels | None, backdrop: str) -> Decoded:
+    name = f"'{file}' in {folder.name}"  # in full: the end of a long path is what tells it apart
+    with explained(name, "a picture", struct.error):
+        limits.check_limit(name, folder.size(file), limits.MAX_IMAGE_BYTES, "bytes")
+        with folder.open(file) as content:
+            return decode(name, content.read(), levels, backdrop)
 
 
-def _matched(cells: list[str], index: dict[str, str | None]) -> dict[str, str]:
-    found = {}
-    for cell in cells:
-        key = next((key for key in [cell, *_spellings(cell.lower())] if key in index), None)
-        if key and (file := index[key]):
-            found[cell] = file
-    # cats/1.png and dogs/1.png cannot both be the only 1.png: trust a cell that names it in full.
-    paths: dict[str, set[str]] = {}
-    for cell, file in found.items():
-        paths.setdefault(file, set()).add(cell.lower())
-    return {
-        cell: file
-        for cell, file in found.items()
-        if len(paths[file]) == 1
-        or len(_spellings(cell)) == 1
-        or _spellings(file.lower())[0] in _spellings(cell.lower())
-    }
-
-
-def _thumbnail(name: str, content: bytes) -> bytes:
-    from PIL import Image, ImageOps, UnidentifiedImageError
-
-    try:
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            picture: Image.Image = Image.open(io.BytesIO(content), formats=FORMATS)
-    except UnidentifiedImageError as error:
-        raise InputError(f"{name} is damaged, or is not a picture.") from error
-    except Image.DecompressionBombError as error:
-        raise InputError(
-            f"{name} is too large: the limit is {limits.MAX_IMAGE_PIXELS:,} pixels."
-        ) from error
-    limits.check_limit(name, picture.width * picture.height, limits.MAX_IMAGE_PIXELS, "pixels")
-    small = max(picture.size) <= SIDE and len(content) <= SMALL_BYTES
-    if small and picture.format in ("PNG", "JPEG") and picture.mode in ("L", "RGB"):
-        picture.load()  # to find damage now
-        return content
-    picture.draft("RGB", (SIDE, SIDE))
-    picture = ImageOps.exif_transpose(picture)
-    if picture.mode.startswith(("I", "F")):  # 16-bit, as from a microscope
-        levels = np.nan_to_num(np.asarray(picture, np.float32))
-        picture = Image.fromarray(
-            ((levels - levels.min()) * (255 / (np.ptp(levels) or 1))).astype(np.uint8)
-        )
-    picture = picture.convert("RGBA")
-    picture.thumbnail((SIDE, SIDE))
-    flat = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")
-    file = io.BytesIO()
-    flat.save(file, "PNG" if max(flat.size) <= 64 else "JPEG", quality=85)
-    return file.getvalue()
+def _shared_levels(each: list[Levels]) -> Levels:
+    """Span the set, but leave at least half of the shades to the bulk of its pictures."""
+    lows, highs = np.array(each).T
+    low, high = np.quantile(lows, 0.1, method="higher"), np.quantile(highs, 0.9, method="lower")
+    room = (high - low) / 2 if high > low else np.inf
+    low, high = float(max(lows.min(), low - room)), float(min(highs.max(), high + room))
+    return low, high if high > low else low + 1
