@@ -93,7 +93,8 @@ def test_words_match_scikit_learn(length, options):
     texts = [" ".join(RANDOM.choice(words, length)) for _ in range(30)] + [""] * 9
     expected = TfidfVectorizer(min_df=2, sublinear_tf=True, **options).fit_transform(texts)
     matrix = all_as(Role.TEXT, table(text=[text.upper() + "!" for text in texts])).matrix
-    np.testing.assert_allclose(matrix.toarray(), expected.toarray(), atol=1e-6)
+    np.testing.assert_allclose(matrix[:, :-1].toarray(), expected.toarray(), atol=1e-6)
+    assert matrix[:, -1].nonzero()[0].tolist() == list(range(30, 39))
 
 
 def test_text_counts_as_much_as_the_columns_and_new_rows_are_encoded_alike():

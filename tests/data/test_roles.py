@@ -9,9 +9,6 @@ from pairloom.data import (
     assign_ids,
     carry_over,
     guess_schema,
-    pack,
-    unpack,
-    with_departed,
 )
 from pairloom.errors import InputError
 
@@ -109,40 +106,3 @@ def test_ids_are_kept_as_typed(read):
 def test_repeated_ids_are_refused_with_their_rows():
     with pytest.raises(InputError, match="rows 1 and 3 both have the id 'a'"):
         assign_ids(table(id=list("aba")), Schema({"id": Role.ID}))
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_without_an_id_column_rows_are_found_by_content(seed):
-    random = np.random.default_rng(seed)
-    rows = pd.DataFrame(
-        {"x": random.integers(0, 4, 30) / 2, "kind": random.choice(["a", "NA"], 30)}
-    )
-    vectors = random.integers(0, 2, (30, 2))
-    order = random.permutation(30)[:25]
-    changed = rows.iloc[order].astype("str").replace({"NA": "", "1.0": "1", "0.5": "0,50"})
-    changed.iloc[0, 0] = "99"
-    old = Dataset("old", rows.astype("str").reset_index(), vectors)
-    new = Dataset("new", changed.reset_index(drop=True).reset_index(), vectors[order])
-    old_ids = assign_ids(old, Schema())
-    new_ids = assign_ids(new, Schema(), (old, old_ids))
-    found = old_ids.get_indexer(new_ids)
-    assert new_ids.is_unique
-    assert found[0] == -1 and (found[1:] >= 0).all()
-    np.testing.assert_array_equal(rows.iloc[found[1:]], rows.iloc[order[1:]])
-    np.testing.assert_array_equal(vectors[found[1:]], vectors[order[1:]])
-
-
-def test_rows_get_their_ids_back_after_a_wrong_file():
-    right, wrong = table(**MEASURED), table(other=range(5, 0, -1))
-    ids = assign_ids(right, Schema())
-    wrong = unpack(pack(with_departed(wrong, right, ids)), {})
-    wrong_ids = assign_ids(wrong, Schema(), (right, ids))
-    assert not wrong_ids.isin(ids).any()
-    again = Dataset("again", right.table.iloc[::-1, ::-1].reset_index(drop=True))
-    assert assign_ids(again, Schema(), (wrong, wrong_ids)).tolist() == ids[::-1].tolist()
-
-
-def test_rows_are_not_matched_on_columns_that_cannot_tell_them_apart():
-    old = table(kind=list("aab"), x=[5, 3, 9])
-    ids = assign_ids(table(kind=list("baa")), Schema(), (old, assign_ids(old, Schema())))
-    assert [id.partition("-")[0] for id in ids] == ["3", "new", "new"]

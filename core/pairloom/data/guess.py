@@ -1,49 +1,47 @@
-"""A first guess at each column's role, for the user to confirm."""
+"""A first guess at the columns' roles, from how they sit together, for the user to confirm."""
 
-import re
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
+from pairloom.data.column_roles import FEW_LEVELS, column_role, repeats
 from pairloom.data.dataset import Dataset
-from pairloom.data.profiles import ID_WORDS, SAMPLE_ROWS, Profile, column_role, profile_column
+from pairloom.data.hints import Hint, name_words
+from pairloom.data.profiles import SAMPLE_ROWS, Profile, profile_column
 from pairloom.data.schema import FEATURE_ROLES, Role, Schema
 
-LABEL_WORDS = (
-    *("label", "labels", "class", "target", "truth", "y", "intent", "diagnosis", "outcome"),
-    *("species", "variety", "category", "topic", "cluster"),
-)
-WEAK_LABEL_WORDS = ("type", "group")
+MATRIX_COLUMNS = 50
+MAX_CLASSES = 200
+Profiles, Roles = dict[str, Profile], dict[str, Role]
 
 
 def guess_schema(dataset: Dataset, known: Mapping[str, Role] | None = None) -> Schema:
-    """Guess from what the cells hold, and from the usual words for ids, labels and batches.
+    """Guess from what the cells hold. A column's name only settles what they leave open.
 
     Roles that are `known` are kept, and the other columns are guessed around them.
     """
     known = dict(known or {})
     rows = np.random.default_rng(0).choice(dataset.n_rows, min(dataset.n_rows, SAMPLE_ROWS), False)
-    sample = dataset.table.iloc[np.sort(rows)]
-    profiles = {
-        name: profile_column(sample[name], name in dataset.decimal_comma) for name in sample
-    }
+    sample, commas = dataset.table.iloc[np.sort(rows)], set(dataset.decimal_comma)
+    profiles = {name: profile_column(sample[name], name in commas) for name in sample}
     roles = {name: column_role(dataset, name, profile) for name, profile in profiles.items()}
-    ids = [name for name in roles if roles[name] == Role.ID]
-    ids.sort(key=lambda name: not ID_WORDS.intersection(profiles[name].words))
-    roles |= dict.fromkeys(ids[1:], Role.DISPLAY) | _image_names(dataset, profiles)
-    schema = Schema(roles)
-    for name, role in known.items():
-        schema = schema.with_role(name, role)
-    roles = dict(schema.roles)
+    roles |= dict.fromkeys(_flags_of_a_matrix(dataset, profiles, roles), Role.NUMBER)
+    ids = sorted(_having(roles, Role.ID), key=_id_rank)
+    exported = _exported(profiles)
+    roles |= dict.fromkeys([*ids[1:], *exported], Role.DISPLAY) | _image_names(dataset, profiles)
+    roles = Schema(roles).with_roles(known).roles
     has_content = dataset.vectors is not None or bool(dataset.images)
-    open_profiles = {name: profile for name, profile in profiles.items() if name not in known}
-    if not schema.label_column and (label := _label(profiles, roles, has_content, open_profiles)):
-        roles[label] = Role.LABEL
-    if not schema.columns(Role.MAP_X, Role.MAP_Y):
+    undecided = {name: p for name, p in profiles.items() if name not in known}
+    roles |= dict.fromkeys(_names_and_remarks(undecided, roles), Role.DISPLAY)
+    if not _having(roles, Role.LABEL):
+        candidates = {name: p for name, p in undecided.items() if name not in exported}
+        roles |= _label(profiles, candidates, roles, has_content)
+    if not _having(roles, Role.MAP_X, Role.MAP_Y):
         roles |= _own_map(roles, has_content)
-    roles |= dict.fromkeys(_annotations(dataset, profiles, roles, known), Role.DISPLAY) | known
-    if not has_content and not any(role in FEATURE_ROLES for role in roles.values()):
+    roles |= dict.fromkeys(_details(dataset, profiles, roles, known), Role.DISPLAY) | known
+    if not has_content and not _having(roles, *FEATURE_ROLES):
         roles |= _last_resort(profiles, roles) | known
     return Schema(roles)
 
@@ -59,7 +57,7 @@ def carry_over(schema: Schema, dataset: Dataset) -> Schema:
     return replace(schema, roles=roles, logged=tuple(c for c in schema.logged if c in known))
 
 
-def _image_names(dataset: Dataset, profiles: dict[str, Profile]) -> dict[str, Role]:
+def _image_names(dataset: Dataset, profiles: Profiles) -> Roles:
     if not dataset.images:
         return {}
     found = {
@@ -68,82 +66,146 @@ def _image_names(dataset: Dataset, profiles: dict[str, Profile]) -> dict[str, Ro
     return {max(found, key=lambda name: found[name]): Role.IMAGE}
 
 
-def _label(
-    profiles: dict[str, Profile],
-    roles: dict[str, Role],
-    has_content: bool,
-    undecided: Collection[str],
-) -> str | None:
-    """Find the known classes, by name or as the odd one out at either end of the table."""
-    used = [name for name in roles if roles[name] in FEATURE_ROLES]
-    candidates = [
+def _having(roles: Roles, *wanted: Role) -> list[str]:
+    return Schema(roles).columns(*wanted)
+
+
+def _id_rank(name: str) -> tuple[bool, bool]:
+    words = name_words(name)
+    return "id" not in words.split(), not Hint.ID.fits(words)
+
+
+def _flags_of_a_matrix(dataset: Dataset, profiles: Profiles, roles: Roles) -> list[str]:
+    """Among many counts or pixels, a column of only 0 and 1 is one more of them."""
+    whole = [name for name, profile in profiles.items() if profile.whole]
+    if len(whole) < MATRIX_COLUMNS:
+        return []
+    declared = set(dataset.categorical)
+    return [
         name
-        for name, profile in profiles.items()
-        if name in undecided
-        and roles[name] not in (Role.ID, Role.IMAGE)
-        and profile.distinct > 1
-        and (profile.varied <= 0.5 or profile.filled < 0.5)
-        and (not profile.numeric or (profile.whole and profile.distinct <= 200))
-        and (has_content or any(other != name for other in used))
+        for name in whole
+        if roles[name] == Role.CATEGORY and profiles[name].distinct == 2 and name not in declared
     ]
-    for word in (*LABEL_WORDS, *WEAK_LABEL_WORDS):
-        alone = word in (*WEAK_LABEL_WORDS, "y", "category")
-        coordinate = word == "y" and "x" in map(str.lower, roles)
-        for name in candidates:
-            words = [w for w in profiles[name].words if w not in ("name", "id", "true", "known")]
-            if (words == [word] if alone else words[-1:] == [word]) and not coordinate:
-                return name
-    for name in used[-1:] + used[:1]:
-        profile, others = profiles[name], [other for other in used if other != name]
-        if name not in candidates or (profile.numeric and profile.distinct > 30):
-            continue
-        if profile.numeric:
-            measured = [
-                profiles[o].distinct > 2 * profile.distinct or not profiles[o].whole for o in others
-            ]
-            flag = (
-                set(profile.numbers) == {0, 1}
-                and sum(profiles[o].distinct == 2 for o in others) < 2
-            )
-            if len(others) >= 3 and (all(measured) or flag):
-                return name
-        elif all(roles[o] != Role.CATEGORY for o in others) and (
-            has_content or len(others) >= 4 or all(roles[o] == Role.TEXT for o in others)
+
+
+def _exported(profiles: Profiles) -> list[str]:
+    """Find the columns that an earlier export added, also those that a later one renamed."""
+    found = []
+    for name in profiles:
+        suffix = name.removeprefix("confidence")
+        cluster, shares = profiles.get(f"cluster{suffix}"), profiles[name].numbers
+        if suffix != name and cluster and cluster.whole and ((shares >= 0) & (shares <= 1)).all():
+            found += [name, f"cluster{suffix}", f"cluster_name{suffix}"]
+    return [name for name in found if name in profiles]
+
+
+def _names_and_remarks(profiles: Profiles, roles: Roles) -> list[str]:
+    """Return the names and rare remarks that pass for text, unless a table has little else."""
+    counts = Counter(roles.values())
+    others = counts[Role.NUMBER] + counts[Role.CATEGORY]
+    texts = [name for name in _having(roles, Role.TEXT) if name in profiles]
+    prose = {name for name in texts if _is_prose(profiles[name])}
+    if prose or others > 1:
+        return [name for name in texts if name not in prose]
+    return [name for name in texts if others and _are_names(profiles[name])]
+
+
+def _are_names(profile: Profile) -> bool:
+    return profile.phrasing.words < 5 and profile.share(r"^(\p{Lu}\S*\s*)+$") > 0.7
+
+
+def _is_prose(profile: Profile) -> bool:
+    """Names are short and Have Capitals. In a script without capitals, only length tells."""
+    words = profile.phrasing.words
+    uncapitalised = profile.share(r"^\p{Ll}" if words < 2.5 else r"(^|\s)\p{Ll}") > 0.3
+    caseless = words >= 3 and profile.share(r"\p{Ll}") < 0.5
+    return profile.filled > 0.3 and (words >= 5 or uncapitalised or caseless)
+
+
+def _label(profiles: Profiles, candidates: Profiles, roles: Roles, has_content: bool) -> Roles:
+    """Find the known classes: by name, or as the odd one out at either end of the table."""
+    used = _having(roles, *FEATURE_ROLES)
+    words = {
+        name: name_words(name)
+        for name, profile in candidates.items()
+        if roles[name] not in (Role.ID, Role.IMAGE)
+        and _could_be_classes(profile)
+        and (has_content or any(other != name for other in used))
+    }
+    is_coordinate = "x" in map(str.lower, roles)
+    named = [
+        name
+        for name, text in words.items()
+        if Hint.LABEL.fits(text if profiles[name].numeric else _last_word(text))
+        or Hint.LABEL.fits(text)
+        if not (text == "y" and is_coordinate)
+    ]
+    if named:
+        return {min(named, key=lambda name: _label_rank(words[name])): Role.LABEL}
+    ends = [name for name in used[-1:] + used[:1] if name in words]
+    for name, text in words.items():
+        if Hint.OUTCOME.fits(text) and (
+            not profiles[name].numeric or (name in ends and repeats(profiles[name], 10))
         ):
-            return name
-    return None
+            return {name: Role.LABEL}
+    for name in ends:
+        others = [other for other in used if other != name]
+        kinds = {roles[other] for other in others if not profiles[other].numeric}
+        if not profiles[name].numeric:
+            only_text = kinds == {Role.TEXT} and not any(profiles[o].numeric for o in others)
+            odd = Role.CATEGORY not in kinds and (has_content or len(others) >= 4 or only_text)
+        else:  # with a name of its own, a number is taken at its word
+            finest = 2 * profiles[name].distinct
+            measured = all(profiles[o].distinct > finest or not profiles[o].whole for o in others)
+            odd = Hint.UNNAMED.fits(words[name]) and len(others) >= 3 and measured
+        if odd and roles[name] != Role.TEXT:
+            return {name: Role.LABEL}
+    return {}
 
 
-def _own_map(roles: dict[str, Role], has_content: bool) -> dict[str, Role]:
+def _could_be_classes(profile: Profile) -> bool:
+    if profile.distinct < 2 or (profile.varied > 0.5 and profile.filled >= 0.5):
+        return False
+    if not profile.numeric:
+        return True
+    # Classes are numbered from about 0 with few holes; amounts are not.
+    numbered = profile.levels[-1] <= max(2 * profile.distinct, FEW_LEVELS)
+    return profile.whole and profile.distinct <= MAX_CLASSES and (numbered or profile.distinct <= 5)
+
+
+def _last_word(words: str) -> str:
+    """Return the noun of "animal species", but not of "product category", which is a feature."""
+    last = words.rpartition(" ")[2]
+    return "" if last in ("category", "y") else last
+
+
+def _label_rank(words: str) -> int:
+    return Hint.LABEL.value.find(words.removesuffix(" name").removesuffix(" id").split()[-1])
+
+
+def _own_map(roles: Roles, has_content: bool) -> Roles:
     """Find a map made earlier, such as UMAP_1 and UMAP_2, beside the features it came from."""
-    pattern = r"(?i)(x_)?(umap|t-?sne|map)[ _.-]?[012xy]"
-    axes = [name for name in roles if roles[name] == Role.NUMBER and re.fullmatch(pattern, name)]
-    others = has_content or sum(role in FEATURE_ROLES for role in roles.values()) > len(axes)
+    axes = [name for name in _having(roles, Role.NUMBER) if Hint.AXIS.fits(name_words(name))]
+    others = has_content or len(_having(roles, *FEATURE_ROLES)) > len(axes)
     return (
         dict(zip(axes, (Role.MAP_X, Role.MAP_Y), strict=True)) if len(axes) == 2 and others else {}
     )
 
 
-def _annotations(
-    dataset: Dataset, profiles: dict[str, Profile], roles: dict[str, Role], known: dict[str, Role]
-) -> list[str]:
+def _details(dataset: Dataset, profiles: Profiles, roles: Roles, known: Roles) -> list[str]:
     """Return the columns that describe the rows, rather than being what the table is about."""
-    numbers, categories, texts = ([n for n in roles if roles[n] == role] for role in FEATURE_ROLES)
-    if Role.TEXT in known.values():
+    numbers, categories, texts = (_having(roles, role) for role in FEATURE_ROLES)
+    pictured = Role.IMAGE in roles.values() and len(numbers) < 4
+    if Role.TEXT in known.values() or dataset.vectors is not None or pictured:
         return numbers + categories + texts
-    if dataset.vectors is not None or (Role.IMAGE in roles.values() and len(numbers) < 4):
-        return numbers + categories + texts
-    prose = [
-        n for n in texts if profiles[n].filled > 0.3 and profiles[n].share(r"\b\p{Ll}{2,}\s") > 0.5
-    ]
-    if prose and len(numbers) < 4:
-        return numbers + categories + [name for name in texts if name not in prose]
+    if texts and len(numbers) < 4 and sum(not profiles[name].whole for name in numbers) < 2:
+        return numbers + categories
     if len(numbers) >= max(10, 2 * len(categories)):
-        return categories + texts
-    return texts if numbers or len(categories) > 2 else categories if texts else []
+        return [name for name in categories if not profiles[name].numeric]
+    return []
 
 
-def _last_resort(profiles: dict[str, Profile], roles: dict[str, Role]) -> dict[str, Role]:
+def _last_resort(profiles: Profiles, roles: Roles) -> Roles:
     """With no likely feature, fall back on the columns that vary."""
     varying = [name for name in roles if profiles[name].distinct > 1 and roles[name] != Role.LABEL]
     names = [name for name in varying if roles[name] != Role.ID]

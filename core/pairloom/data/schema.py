@@ -1,5 +1,6 @@
 """What each column is for."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Literal, Self
@@ -61,13 +62,16 @@ class Schema:
 
     def with_role(self, column: str, role: Role | str) -> Self:
         """Give a column a role. If only one column may have it, the last holder is just shown."""
-        if column not in self.roles:
-            raise InputError(
-                f"There is no column {column!r}. The columns are {listed(self.roles)}."
-            )
-        role = Role(role)
-        displaced = self.columns(role) if role in SINGLE_ROLES else []
-        roles = self.roles | dict.fromkeys(displaced, Role.DISPLAY) | {column: role}
+        return self.with_roles({column: role})
+
+    def with_roles(self, given: Mapping[str, Role | str]) -> Self:
+        roles = dict(self.roles)
+        for column, role in given.items():
+            if column not in roles:
+                raise InputError(f"There is no column {column!r}. The columns are {listed(roles)}.")
+            if role in SINGLE_ROLES:
+                roles |= {other: Role.DISPLAY for other, held in roles.items() if held == role}
+            roles[column] = Role(role)
         return replace(self, roles=roles)
 
     def check(self, dataset: Dataset) -> None:

@@ -5,7 +5,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from pairloom.data import Dataset, Role, Schema, column_codes, column_numbers, column_text
+from pairloom.data import Dataset, Role, Schema, column_codes, column_numbers
+from pairloom.data.features.words import joined_text
 from pairloom.insight.contrast import (
     CategoryContrast,
     NumberContrast,
@@ -124,11 +125,9 @@ def _contrasts(
 
 
 def _keywords(table: Dataset, schema: Schema, sample: Sample) -> list[list[str]]:
-    texts = [column_text(table, column) for column in schema.columns(Role.TEXT)]
-    if not texts:
+    if not (columns := schema.columns(Role.TEXT)):
         return [[] for _ in sample.clusters]
-    joined = texts[0].str.cat(texts[1:], sep=" ") if texts[1:] else texts[0]
-    return keywords(joined, sample, N_KEYWORDS)
+    return keywords(joined_text(table, columns), sample, N_KEYWORDS)
 
 
 def _known_labels(table: Dataset, schema: Schema, sample: Sample) -> list[tuple[str, float] | None]:

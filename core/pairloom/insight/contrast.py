@@ -7,8 +7,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
+from pairloom.data.cells import matches, trimmed
+from pairloom.data.texts import count_words
 from pairloom.insight.geometry import membership_matrix
 
 MIN_QUOTA = 40
@@ -17,6 +19,9 @@ MIN_STRENGTH = 0.2
 MIN_EVIDENCE = 2.5
 # How many times more often than the other rows a cluster must use a keyword.
 MIN_LIFT = 1.5
+CONTRACTIONS = r"(?i)\b[a-z]+n['’]t\b|['’](s|m|d|ve|ll|re)\b"
+# Numbers, lone letters, and the particles and endings of Japanese.
+SLIGHT_WORDS = r"^(\d|[\p{Ll}\p{Thai}]$|\p{Hiragana}{1,2}$)"
 
 
 @dataclass(frozen=True)
@@ -161,14 +166,9 @@ def strongest_traits(
 
 def keywords(texts: pd.Series, sample: Sample, count: int) -> list[list[str]]:
     """Return, for each cluster, the words that are common in it and rare elsewhere."""
-    counter = CountVectorizer(
-        binary=True, stop_words=list(ENGLISH_STOP_WORDS), token_pattern=r"\b[^\W\d_]\w+\b"
-    )
-    try:
-        presence = counter.fit_transform(texts)
-    except ValueError:  # no words at all
-        return [[] for _ in sample.clusters]
-    words = counter.get_feature_names_out()
+    counts, words = count_words(texts.str.replace(CONTRACTIONS, "", regex=True))
+    telling = ~(words.isin(ENGLISH_STOP_WORDS) | matches(trimmed(pd.Series(words)), SLIGHT_WORDS))
+    presence, words = counts[:, telling].sign(), words[telling]
     tally = sample.tally(presence)
     totals = np.asarray(tally.sum(axis=0)).ravel()
     sizes = np.bincount(sample.groups, sample.weights)

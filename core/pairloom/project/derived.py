@@ -1,10 +1,12 @@
 """The slow things that follow from the data alone: the fitted engine and the map."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache as once
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -36,8 +38,21 @@ def code_key() -> str:
     """A hash of the code behind cached arrays, so that no upgrade is served a stale result."""
     root = Path(__file__).parents[1]
     files = sorted(path for name in COMPUTING_PACKAGES for path in (root / name).rglob("*.py"))
-    libraries = [version(name) for name in ("numpy", "scipy", "scikit-learn")]
+    libraries = [version(name) for name in ("numpy", "scipy", "scikit-learn", "icu4py")]
     return content_key([path.read_bytes() for path in files], libraries)
+
+
+class ProjectModel(LocalClustering):
+    """The engine, with the rows that gave it nothing to go on, so that both are cached as one."""
+
+    blank_: np.ndarray
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        return super().to_arrays() | {"blank_rows": self.blank_}
+
+    def from_arrays(self, arrays: Mapping[str, np.ndarray]) -> Self:
+        self.blank_ = arrays["blank_rows"]
+        return super().from_arrays(arrays)
 
 
 class Derived:
@@ -51,13 +66,14 @@ class Derived:
     ) -> None:
         self.source, self.seed, self._cache = source, seed, cache
         self.key = content_key(source.key, n_clusters, seed, code_key())
-        self.model = LocalClustering(n_clusters=n_clusters, random_state=seed)
+        self.model = ProjectModel(n_clusters=n_clusters, random_state=seed)
         self._job: jobs.Job | None = None
         if cache and (arrays := cache.load(self.key)):
             self.model.from_arrays(arrays)
             return
         features = source.features(_part(progress, 0.0, 0.2))
         self.model.fit(features.matrix, progress=_part(progress, 0.2, 1.0))
+        self.model.blank_ = np.flatnonzero(features.blank)
         if cache:
             cache.save(self.key, self.model.to_arrays())
 

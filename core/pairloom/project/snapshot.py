@@ -12,15 +12,31 @@ import pandas as pd
 
 from pairloom.cluster import LocalClustering
 from pairloom.constraints import PairSet
+from pairloom.data import Dataset
 from pairloom.project.changes import Change, Edit
+from pairloom.project.derived import ProjectModel
 from pairloom.project.numbering import match_numbers
 from pairloom.project.pairs import Conflict, Pair, SortedPairs, rows_of
 from pairloom.project.source import Source
 from pairloom.project.state import State
 
 ASIDE = -1
+"""The label of a row in no cluster: one that was set aside, or that has nothing to compare."""
+NOTHING_TO_COMPARE = "Nothing to compare"
 SPARE_QUESTIONS = 40
 Recall = Callable[[str], list[int] | None]
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """Where each of some rows belongs."""
+
+    labels: np.ndarray
+    confidence: np.ndarray
+    blank: np.ndarray
+    """Which rows are in no cluster because they have nothing to compare."""
+    names: pd.api.extensions.ExtensionArray
+    """The name of each row's cluster, or the reason why it has none."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +52,8 @@ class Snapshot:
     """The cluster number of each of the engine's labels."""
     partition: str
     """A fingerprint of the engine's labels."""
+    blank: np.ndarray
+    """Which rows are in no cluster only because they have nothing to compare."""
 
     @classmethod
     def solve(
@@ -50,7 +68,12 @@ class Snapshot:
         """Cluster under `state`. A result seen before gets its old numbers; others are matched."""
         pairs = SortedPairs.from_statements(state.statements.values(), source.ids)
         aside = rows_of(source.ids, state.aside)
-        aside = np.sort(aside[aside >= 0])
+        aside = aside[aside >= 0]
+        blank = np.zeros(len(source.ids), bool)
+        if isinstance(model, ProjectModel):
+            blank[_unlinked(model.blank_, pairs.pair_set)] = True
+        blank[aside] = False
+        aside = np.union1d(aside, np.flatnonzero(blank))
         model = copy.copy(model)
         model.update(
             must_link=pairs.must_link,
@@ -61,7 +84,10 @@ class Snapshot:
         )
         partition = sha256(model.labels_.astype("<i2").tobytes()).hexdigest()[:24]
         numbers = recall(partition) or match_numbers(model.labels_, earlier_labels)
-        return cls(revision, source, state, pairs, model, np.asarray(numbers, dtype=int), partition)
+        blank &= model.labels_ == ASIDE
+        return cls(
+            revision, source, state, pairs, model, np.asarray(numbers, int), partition, blank
+        )
 
     def after(self, changes: Sequence[Change], author: str = "") -> Self:
         """Return what these changes would give. Nothing is stored."""
@@ -81,7 +107,7 @@ class Snapshot:
 
     @cached_property
     def labels(self) -> np.ndarray:
-        """Each row's cluster number, from 0 and maybe with gaps; -1 for a row set aside."""
+        """Each row's cluster number, from 0 and maybe with gaps; -1 for a row in none."""
         return np.append(self.numbers, ASIDE).astype(np.int32)[self.model.labels_]
 
     @cached_property
@@ -143,6 +169,15 @@ class Snapshot:
             return "Set aside"
         return self.names.get(cluster, f"Cluster {cluster + 1}")
 
+    def name_at(self, row: int) -> str:
+        """Return the name of a row's cluster, or the reason why it has none."""
+        return NOTHING_TO_COMPARE if self.blank[row] else self.name_of(int(self.labels[row]))
+
+    @cached_property
+    def aside(self) -> np.ndarray:
+        """Which rows someone set aside."""
+        return (self.labels == ASIDE) & ~self.blank
+
     def rows_of(self, ids: Sequence[str]) -> np.ndarray:
         return rows_of(self.ids, ids)
 
@@ -172,3 +207,25 @@ class Snapshot:
         """Return the cluster number and the confidence of new rows, given their features."""
         memberships = self.model.predict_proba(matrix)
         return self.numbers[memberships.argmax(axis=1)], memberships.max(axis=1)
+
+    @property
+    def placement(self) -> Placement:
+        return self._placed(self.labels, self.confidence, self.blank)
+
+    def place(self, new: Dataset) -> Placement:
+        """Give the rows of another file the clusters they fit best."""
+        matrix, blank = self.source.features().encode(new)
+        memberships = self.model.predict_proba(matrix)
+        labels = np.where(blank, ASIDE, self.numbers[memberships.argmax(axis=1)])
+        return self._placed(labels, memberships.max(axis=1), blank)
+
+    def _placed(self, labels: np.ndarray, confidence: np.ndarray, blank: np.ndarray) -> Placement:
+        titles = [*map(self.name_of, range(ASIDE, labels.max(initial=0) + 1)), NOTHING_TO_COMPARE]
+        names = pd.array(titles, dtype="str").take(np.where(blank, -1, labels - ASIDE))
+        return Placement(labels, np.where(labels == ASIDE, np.nan, confidence), blank, names)
+
+
+def _unlinked(blank_rows: np.ndarray, pairs: PairSet) -> np.ndarray:
+    """The expert may know where a blank row belongs, and say so with a must-link to a full one."""
+    anchored = pairs.group_of(np.setdiff1d(pairs.rows, blank_rows))
+    return blank_rows[~np.isin(pairs.group_of(blank_rows), anchored)]

@@ -11,9 +11,9 @@ PREVIEW_CHARACTERS, FULL_CHARACTERS = 240, 4000
 COMPARED_COLUMNS = 40
 
 
-def dot(snapshot: Snapshot, cluster: int) -> Html:
+def dot(snapshot: Snapshot, cluster: int, title: str = "") -> Html:
     colour = f"background:{cluster_colour(cluster)}"
-    return tag("i.dot", style=colour, title=snapshot.name_of(cluster))
+    return tag("i.dot", style=colour, title=title or snapshot.name_of(cluster))
 
 
 def image_source(image: bytes) -> str:
@@ -42,7 +42,7 @@ def row_chip(project: Project, snapshot: Snapshot, row_id: str, row: int) -> Htm
         about = tag("div", tag("b", row_id), tag("small.warning", "Not in the data"))
         return tag("div.row-chip", about)
     card, cluster = row_card(project, row), int(snapshot.labels[row])
-    home = tag("span.muted", dot(snapshot, cluster), snapshot.name_of(cluster))
+    home = tag("span.muted", dot(snapshot, cluster, snapshot.name_at(row)), snapshot.name_at(row))
     words = tag("small", preview(card), title=preview(card))
     return tag("div.row-chip", thumbnail(card), tag("div", tag("p", tag("b", row_id), home), words))
 

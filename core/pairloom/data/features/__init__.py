@@ -8,7 +8,8 @@ from scipy import sparse
 
 from pairloom.data.cells import column_numbers
 from pairloom.data.dataset import Dataset
-from pairloom.data.features.blocks import Encoder, Fitted
+from pairloom.data.features.blank import blank_among
+from pairloom.data.features.blocks import SAMPLE_ROWS, Encoder, Fitted
 from pairloom.data.features.categories import fit_categories
 from pairloom.data.features.numbers import fit_numbers
 from pairloom.data.features.pictures import fit_pictures
@@ -35,15 +36,25 @@ class Features:
     report: list[str]
     columns: list[str]
     encoders: list[Encoder]
+    blank: np.ndarray
+    """Which rows have nothing to compare."""
+    blank_height: float
+    """If there are such rows, how far a last feature lifts them away from the others; else 0."""
 
     def transform(self, other: Dataset) -> Matrix:
         """Encode other rows with the same fills, scales and vocabulary."""
+        return self.encode(other)[0]
+
+    def encode(self, other: Dataset) -> tuple[Matrix, np.ndarray]:
+        """Return the `matrix` and the `blank` of other rows."""
         if absent := [column for column in self.columns if column not in other.table]:
             raise InputError(
                 f"{other.name} lacks {listed(absent)}, which the clusters are based on. "
                 f"Its columns are {listed(other.table.columns) or 'none'}."
             )
-        return _side_by_side([encoder.encode(other) for encoder in self.encoders])
+        matrices = [encoder.encode(other) for encoder in self.encoders]
+        blank = _blank(other, self.encoders, matrices)
+        return _lifted(_side_by_side(matrices), blank, self.blank_height), blank
 
 
 def build_features(dataset: Dataset, schema: Schema, progress: Progress | None = None) -> Features:
@@ -55,23 +66,31 @@ def build_features(dataset: Dataset, schema: Schema, progress: Progress | None =
     report = [line for block in columns + contents for line in block.report]
     columns, contents = ([b for b in blocks if b.names] for blocks in (columns, contents))
     if not columns + contents:
-        advice = "Compare at least one column whose values differ between rows."
-        cause = "It has only one row." if dataset.n_rows == 1 else advice
-        raise InputError(f"{dataset.name} has nothing to tell its rows apart by. {cause}")
+        raise _indistinct(dataset)
     if contents and len(columns + contents) > 1:
         # However many dimensions text has, it counts for as much as all the columns together.
-        variance = sum(_variance(block.matrix) for block in columns) or 1.0
+        variance = sum(min(_variance(b.matrix), len(b.names)) for b in columns) or 1.0
         contents = [_weighted(block, variance) for block in contents]
         report.append("Gave text, vectors and the other columns, as far as used, equal weight.")
     blocks = columns + contents
+    encoders, matrices = [block.encoder for block in blocks], [block.matrix for block in blocks]
+    matrix, names = _side_by_side(matrices), [name for block in blocks for name in block.names]
+    blank, height = _blank(dataset, encoders, matrices), 0.0
+    if blank.all():
+        raise _indistinct(dataset)
+    if blank.any():
+        height = _usual_distance(matrix, blank)
+        names.append("nothing to compare")
+        report.append(
+            f"Found nothing to compare in {counted(int(blank.sum()), 'row')} (the first is row "
+            f"{blank.argmax() + 1:,}): only gaps, or no words that say something. "
+            "Such rows join no cluster."
+        )
     if unused := schema.columns(Role.ID, Role.LABEL, Role.DISPLAY):
         report.append(f"Not used to compare rows: {listed(unused, 12)}.")
+    used = schema.columns(*FEATURE_ROLES) or filter(None, [_compared_pictures(dataset, schema)])
     return Features(
-        _side_by_side([block.matrix for block in blocks]),
-        [name for block in blocks for name in block.names],
-        report,
-        schema.columns(*FEATURE_ROLES) or list(filter(None, [_compared_pictures(dataset, schema)])),
-        [block.encoder for block in blocks],
+        _lifted(matrix, blank, height), names, report, list(used), encoders, blank, height
     )
 
 
@@ -87,6 +106,12 @@ def own_coordinates(dataset: Dataset, schema: Schema) -> np.ndarray | None:
             f"so the row has no place on the map ({counted(len(gaps), 'such cell')} in all)."
         )
     return xy.astype(np.float32)
+
+
+def _indistinct(dataset: Dataset) -> InputError:
+    advice = "Compare at least one column whose values differ between rows."
+    cause = "It has only one row." if dataset.n_rows == 1 else advice
+    return InputError(f"{dataset.name} has nothing to tell its rows apart by. {cause}")
 
 
 def _fit_columns(dataset: Dataset, schema: Schema, progress: Progress) -> Iterator[Fitted]:
@@ -147,3 +172,31 @@ def _variance(matrix: Matrix) -> float:
 
 def _side_by_side(matrices: list[Matrix]) -> Matrix:
     return matrices[0] if len(matrices) == 1 else np.hstack(matrices)
+
+
+def _blank(dataset: Dataset, encoders: list[Encoder], matrices: list[Matrix]) -> np.ndarray:
+    rows = np.arange(dataset.n_rows)
+    for encoder, matrix in zip(encoders, matrices, strict=True):
+        inner = encoder.inner if isinstance(encoder, Weighted) else encoder
+        rows = blank_among(rows, dataset, inner, matrix) if len(rows) else rows
+    blank = np.zeros(dataset.n_rows, bool)
+    blank[rows] = True
+    return blank
+
+
+def _usual_distance(matrix: Matrix, blank: np.ndarray) -> float:
+    """Return the root mean square distance between two rows that are not blank."""
+    rows = np.flatnonzero(~blank)
+    sample = matrix[rows[:: len(rows) // SAMPLE_ROWS + 1]].astype(np.float64)
+    variance = scaling.squared_lengths(sample).mean() - np.square(sample.mean(axis=0)).sum()
+    return float(np.sqrt(2 * variance)) if variance > 0 else 1.0
+
+
+def _lifted(matrix: Matrix, blank: np.ndarray, height: float) -> Matrix:
+    """Blank rows would lie amid the others, and be everyone's neighbour. Move them off."""
+    if not height:
+        return matrix
+    lift = (blank * np.float32(height))[:, None]
+    if sparse.issparse(matrix):
+        return sparse.hstack([matrix, sparse.csr_matrix(lift)], format="csr")
+    return np.hstack([matrix, lift])

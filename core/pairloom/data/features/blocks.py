@@ -44,5 +44,6 @@ def scaling_report(count: int, together: bool) -> str:
 
 
 def left_out(names: list[str], kept: list[str]) -> list[str]:
-    dropped = sorted(set(names) - set(kept), key=names.index)
+    used = set(kept)
+    dropped = [name for name in names if name not in used]
     return [f"Left out {listed(dropped)}: nothing there tells rows apart."] if dropped else []

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -15,21 +16,62 @@ from pairloom.data.features.blocks import (
     scaling_report,
     share_a_scale,
 )
+from pairloom.data.features.extremes import Fence, missing_codes
+from pairloom.data.profiles import hardly_varies
 from pairloom.data.schema import Schema
-from pairloom.data.wording import counted, listed
+from pairloom.data.wording import counted, listed, quoted
 from pairloom.numeric.blocks import Matrix
+
+LISTED_COLUMNS, LISTED_CELLS = 5, 3
+FARTHEST = 1000.0
+"""In standard deviations. Further out, a row would cost the others their float32 precision."""
 
 
 @dataclass(frozen=True)
 class NumberColumn:
     name: str
+    missing_codes: np.ndarray
     log_unit: float | None
-    fill: float
+    fence: Fence
     mean: float
     deviation: float
 
-    def scaled(self, values: np.ndarray) -> np.ndarray:
-        return (np.where(np.isnan(values), self.fill, values) - self.mean) / self.deviation
+    def values(self, cells: np.ndarray) -> np.ndarray:
+        return _logged(_without(cells, self.missing_codes), self.log_unit)
+
+    def scaled(self, values: np.ndarray | float) -> np.ndarray:
+        return np.subtract(values, self.mean) / self.deviation
+
+
+class Encoding:
+    """Columns on their way into the matrix. Whether a far cell is wild depends on its whole row."""
+
+    def __init__(self, n_rows: int, n_columns: int) -> None:
+        self.by_column = np.empty((n_columns, n_rows), np.float32)
+        self.columns: list[NumberColumn] = []
+        self.far: list[np.ndarray] = []
+        self._lone: list[np.ndarray] = []
+        self._far_cells = np.zeros(n_rows, np.int32)
+
+    def add(self, column: NumberColumn, values: np.ndarray) -> None:
+        fence, gaps = column.fence, np.isnan(values)
+        far = np.flatnonzero(fence.is_far(values))
+        scaled = column.scaled(np.where(gaps, fence.centre, values))
+        scaled[far] = column.scaled(fence.drawn_in(values[far])).clip(-FARTHEST, FARTHEST)
+        self.by_column[len(self.columns)] = scaled
+        self.columns.append(column)
+        self.far.append(far)
+        self._lone.append(far[~fence.in_group(values[far])])
+        self._far_cells[far] += 1
+
+    def wild(self, index: int) -> np.ndarray:
+        """Return a column's far rows that neither their other cells nor other rows bear out."""
+        return self._lone[index][self._far_cells[self._lone[index]] == 1]
+
+    def matrix(self) -> np.ndarray:
+        for index, column in enumerate(self.columns):
+            self.by_column[index, self.wild(index)] = column.scaled(column.fence.centre)
+        return np.ascontiguousarray(self.by_column[: len(self.columns)].T)
 
 
 @dataclass(frozen=True)
@@ -38,10 +80,10 @@ class Numbers:
     spread: np.ndarray
 
     def encode(self, dataset: Dataset) -> Matrix:
-        matrix = np.empty((dataset.n_rows, len(self.columns)), np.float32)
-        for index, column in enumerate(self.columns):
-            values = _logged(column_numbers(dataset, column.name), column.log_unit)
-            matrix[:, index] = column.scaled(values)
+        encoding = Encoding(dataset.n_rows, len(self.columns))
+        for column in self.columns:
+            encoding.add(column, column.values(column_numbers(dataset, column.name)))
+        matrix = encoding.matrix()
         matrix *= self.spread
         return matrix
 
@@ -50,32 +92,23 @@ def fit_numbers(
     dataset: Dataset, schema: Schema, names: list[str], step: Callable[[float], None]
 ) -> Fitted:
     """Fill gaps with the median, and put the columns on one scale unless they already share one."""
-    by_column = np.empty((len(names), dataset.n_rows), np.float32)
-    columns: list[NumberColumn] = []
-    gaps, report = {}, []
+    encoding = Encoding(dataset.n_rows, len(names))
+    gaps, coded, report = {}, {}, []
     for index, name in enumerate(names):
         step(index / len(names))
-        values = column_numbers(dataset, name)
-        unread = np.isnan(values)
+        cells = column_numbers(dataset, name)
+        unread = np.isnan(cells)
         report += _unread_cells(dataset.table[name][unread]) if unread.any() else []
-        if unread.all() or np.nanmin(values) == np.nanmax(values):
+        if hardly_varies(cells[~unread]):
             continue
-        unit = (
-            float(np.nanquantile(np.abs(values[values != 0]), 0.01))
-            if name in schema.logged
-            else None
-        )
-        values, fill = _logged(values, unit), None
+        column = _fit_column(name, cells, name in schema.logged)
+        encoding.add(column, column.values(cells))
         if unread.any():
             gaps[name] = int(unread.sum())
-            values[unread] = fill = np.nanmedian(values)
-        fill = np.median(values[:: len(values) // 20_000 + 1]) if fill is None else fill
-        peak = np.abs(values).max()  # squares of p-values would underflow
-        shrunk = values / peak
-        column = NumberColumn(name, unit, float(fill), shrunk.mean() * peak, shrunk.std() * peak)
-        by_column[len(columns)] = column.scaled(values)
-        columns.append(column)
-    matrix, kept = np.ascontiguousarray(by_column[: len(columns)].T), [c.name for c in columns]
+        if len(column.missing_codes):
+            coded[name] = np.flatnonzero(np.isin(cells, column.missing_codes))
+    matrix, columns = encoding.matrix(), encoding.columns
+    kept = [column.name for column in columns]
     spread = np.ones(len(columns), np.float32)
     if columns:
         together = schema.scaling == "together"
@@ -87,6 +120,7 @@ def fit_numbers(
             spread = (deviations / np.sqrt(np.mean(deviations**2))).astype(np.float32)
             matrix *= spread
         report.insert(0, scaling_report(len(columns), together))
+    report += _far_cells(dataset, encoding, coded)
     if gaps:
         report.append(
             f"Filled {counted(sum(gaps.values()), 'gap')} with the column's median, "
@@ -95,6 +129,47 @@ def fit_numbers(
     if logged := [name for name in kept if name in schema.logged]:
         report.append(f"Used a log scale for {listed(logged)}.")
     return Fitted(matrix, kept, report + left_out(names, kept), Numbers(columns, spread))
+
+
+def _fit_column(name: str, cells: np.ndarray, logged: bool) -> NumberColumn:
+    """Take the scale from the ordinary cells, so that no far one can flatten the rest."""
+    codes = missing_codes(cells)
+    values = _without(cells, codes)
+    unit = float(np.nanquantile(np.abs(values[values != 0]), 0.01)) if logged else None
+    values = _logged(values, unit)
+    fence = Fence.around(values)
+    ordinary = np.where(np.isnan(values), fence.centre, values)[~fence.is_far(values)]
+    peak = np.abs(ordinary).max()  # squares of p-values would underflow
+    shrunk = ordinary / peak
+    return NumberColumn(name, codes, unit, fence, shrunk.mean() * peak, shrunk.std() * peak)
+
+
+def _far_cells(dataset: Dataset, encoding: Encoding, coded: dict[str, np.ndarray]) -> list[str]:
+    """Point out the wild cells by row and value, and the far ones that were believed."""
+    wild, believed = {}, {}
+    for index, (column, far) in enumerate(zip(encoding.columns, encoding.far, strict=True)):
+        slips = encoding.wild(index)
+        if len(slips) or column.name in coded:
+            wild[column.name] = np.union1d(slips, coded.get(column.name, slips))
+        if len(far) > len(slips):
+            believed[column.name] = np.setdiff1d(far, slips)
+    report = []
+    for name, rows in islice(wild.items(), LISTED_COLUMNS):
+        cells = dataset.table[name]
+        examples = [f"{quoted(cells.iloc[row])} in row {row + 1:,}" for row in rows[:LISTED_CELLS]]
+        report.append(
+            f"Took {counted(len(rows), 'wild value')} of {quoted(name)}, far from all the rest, as "
+            f"missing: {', '.join(examples)}{' and more' * (len(rows) > LISTED_CELLS)}."
+        )
+    if others := list(wild)[LISTED_COLUMNS:]:
+        report.append(f"Did the same for wild values of {listed(others)}.")
+    if believed:
+        rows = np.unique(np.concatenate(list(believed.values())))
+        report.append(
+            f"Kept {counted(len(rows), 'row')} far from the rest in {listed(believed)} (the first "
+            f"is row {rows[0] + 1:,}), and took the scale from the other rows."
+        )
+    return report
 
 
 def skewed_columns(dataset: Dataset, names: list[str]) -> list[str]:
@@ -109,6 +184,10 @@ def _sample(dataset: Dataset, names: list[str]) -> pd.DataFrame:
     return pd.DataFrame(
         {name: parse_numbers(rows[name], name in dataset.decimal_comma) for name in names}
     )
+
+
+def _without(cells: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    return np.where(np.isin(cells, codes), np.nan, cells) if len(codes) else cells
 
 
 def _logged(values: np.ndarray, unit: float | None) -> np.ndarray:

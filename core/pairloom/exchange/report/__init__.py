@@ -16,7 +16,7 @@ from pairloom.exchange.rows import current
 from pairloom.insight.audit import latest_verdict
 from pairloom.insight.clusters import ClusterProfile, describe_clusters
 from pairloom.insight.rows import row_card
-from pairloom.project import ASIDE, Project
+from pairloom.project import Project
 from pairloom.project.numbering import agreement
 
 MAX_LISTED_PAIRS = 200
@@ -54,7 +54,8 @@ def render_report(project: Project, colour: drawing.Colour) -> str:
         snapshot=after,
         n_rows=len(source.ids),
         n_moved=int(np.count_nonzero(before.labels != after.labels)),
-        n_aside=int(np.count_nonzero(after.labels == ASIDE)),
+        n_aside=int(after.aside.sum()),
+        n_blank=int(after.blank.sum()),
         n_must=sum(pair.same for pair in after.pairs),
         scores=scores,
         audit=latest_verdict(project),

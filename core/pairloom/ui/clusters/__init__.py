@@ -60,9 +60,11 @@ def clusters_page(visit: Visit) -> None:
 
 
 def _summary(snapshot: Snapshot) -> str:
-    aside = len(snapshot.ids) - sum(snapshot.sizes.values())
     parts = [counted(len(snapshot.sizes), "cluster"), f"{len(snapshot.names)} named"]
-    return " · ".join([*parts, f"{counted(aside, 'row')} set aside"] if aside else parts)
+    for rows, words in (snapshot.aside, "set aside"), (snapshot.blank, "with nothing to compare"):
+        if rows.any():
+            parts.append(f"{counted(int(rows.sum()), 'row')} {words}")
+    return " · ".join(parts)
 
 
 def _searched(profile: ClusterProfile) -> str:

@@ -1,12 +1,10 @@
 """Giving the rows of another file the project's clusters."""
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
 from pairloom.errors import InputError
-from pairloom.exchange.rows import current
-from pairloom.project import Snapshot
+from pairloom.project.snapshot import Placement
 from pairloom.ui.export.files import row_downloads, table_height
 from pairloom.ui.frame import Visit
 from pairloom.ui.home.upload import Upload, reading_options, uploader
@@ -25,17 +23,17 @@ def label_new_file(visit: Visit) -> None:
         return
     with choice:
         if new := upload.read():
-            source, snapshot = current(visit.project)
+            snapshot = visit.project.snapshot()
             try:
                 with st.spinner("Finding each row's cluster"):
-                    predicted = snapshot.predict(source.features().transform(new))
+                    placed = snapshot.place(new)
             except InputError as error:
                 st.error(plain(error))
             else:
                 st.caption(plain(" ".join([f"{new.name}, with clusters added.", *new.notes])))
                 row_downloads(visit, new)
                 with preview:
-                    _summary(snapshot, *predicted)
+                    _summary(placed)
         reading_options(upload)
         st.button(
             "Use another file",
@@ -45,14 +43,15 @@ def label_new_file(visit: Visit) -> None:
         )
 
 
-def _summary(snapshot: Snapshot, labels: np.ndarray, confidence: np.ndarray) -> None:
-    by_cluster = pd.Series(confidence).groupby(labels).agg(["size", "mean"])
+def _summary(placed: Placement) -> None:
+    groups = [placed.blank, placed.labels, pd.Series(placed.names)]
+    by_cluster = pd.Series(placed.confidence).groupby(groups).agg(["size", "mean"])
     summary = {
-        "Cluster": [snapshot.name_of(cluster) for cluster in by_cluster.index],
+        "Cluster": by_cluster.index.get_level_values(-1),
         "Rows": by_cluster["size"],
         "Mean confidence": by_cluster["mean"],
     }
-    st.caption(f"Where the {counted(len(labels), 'new row')} fall")
+    st.caption(f"Where the {counted(len(placed.labels), 'new row')} fall")
     st.dataframe(
         pd.DataFrame(summary),
         column_config={

@@ -92,7 +92,9 @@ def _on_clusters(project: Project, author: str, event: Event) -> tuple[str, list
         case {"type": "aside"}:
             return "aside", gestures.set_aside(now, rows), f"Set {many} aside."
         case {"type": "restore"}:
-            return "restore", gestures.set_aside(now, rows, aside=False), f"Put {many} back."
+            rows = rows[~now.blank[rows]]
+            news = f"Put {counted(len(rows), 'row')} back."
+            return "restore", gestures.set_aside(now, rows, aside=False), news
         case {"type": "merge", "cluster": int(cluster), "value": str(other)}:
             return "merge", gestures.merge(now, author, cluster, int(other)), "Clusters merged."
         case {"type": "split", "cluster": int(cluster)}:

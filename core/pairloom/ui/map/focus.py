@@ -10,7 +10,7 @@ import numpy as np
 
 from pairloom.errors import InputError
 from pairloom.insight.rows import find_rows
-from pairloom.project import Project
+from pairloom.project import ASIDE, Project
 
 Focus = dict[str, Any]
 
@@ -20,7 +20,10 @@ def rows_in(project: Project, focus: Focus | None) -> np.ndarray:
         case {"kind": "row", "row": row}:
             return np.array([checked_row(project, row)])
         case {"kind": "cluster", "cluster": int(cluster)}:
-            return project.snapshot().members(cluster)
+            snapshot = project.snapshot()
+            return np.flatnonzero(snapshot.aside) if cluster == ASIDE else snapshot.members(cluster)
+        case {"kind": "blank"}:
+            return np.flatnonzero(project.snapshot().blank)
         case {"kind": "search", "text": str(text)}:
             return np.asarray(find_rows(project, text), dtype=int)
         case {"kind": "lasso", "polygon": polygon, "layout": str(layout)}:

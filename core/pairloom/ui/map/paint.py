@@ -9,6 +9,7 @@ from plotly.colors import sample_colorscale
 
 from pairloom.data import Role, column_codes, column_numbers, row_image
 from pairloom.project import ASIDE, Project, Snapshot
+from pairloom.project.snapshot import NOTHING_TO_COMPARE
 from pairloom.ui.markup import Html, button, join, tag
 from pairloom.ui.palette import ASIDE_COLOUR, cluster_colour
 from pairloom.ui.rows import image_source, shortened
@@ -17,6 +18,7 @@ BY_CLUSTER, BY_CONFIDENCE, BY_COLUMN = "cluster", "confidence", "column:"
 COLOURS_PER_SHAPE, SHAPES = 12, 4
 MAX_CATEGORIES, MAX_COLUMNS, SHADES = 159, 2000, 32
 CAPTION_SAMPLE, CAPTION_LENGTH, MAX_PICTURES = 6000, 28, 24
+BLANK_KEY: dict[str, str | int] = {"colour": ASIDE_COLOUR, "shape": 1}
 RAMP = [
     "#{:02X}{:02X}{:02X}".format(*(round(255 * part) for part in rgb))
     for rgb in sample_colorscale("Viridis", SHADES, low=0.12, high=0.95, colortype="tuple")
@@ -45,7 +47,8 @@ def paint(project: Project, snapshot: Snapshot, colour_by: str, editable: bool) 
         return _by_number(confidence, "Confidence", "{:.0%}", reverse=True)
     if colour_by == BY_CLUSTER:
         names = [snapshot.name_of(cluster) for cluster in range(ASIDE, max(snapshot.sizes) + 1)]
-        return _by_category(snapshot.labels + 1, names, "Clusters", selectable=editable)
+        codes = np.where(snapshot.blank, len(names), snapshot.labels + 1)
+        return _by_category(codes, names, "Clusters", selectable=editable)
     codes, values = column_codes(project.dataset, column)
     if len(values) > COLOURS_PER_SHAPE and project.schema.roles.get(column) != Role.LABEL:
         numbers = column_numbers(project.dataset, column)
@@ -92,7 +95,14 @@ def captions(project: Project, snapshot: Snapshot, xy: np.ndarray) -> list[dict[
 
 
 def swatch(cluster: int) -> Html:
-    key = _key(cluster)
+    return _swatch(_key(cluster))
+
+
+def row_swatch(snapshot: Snapshot, row: int) -> Html:
+    return _swatch(BLANK_KEY) if snapshot.blank[row] else swatch(int(snapshot.labels[row]))
+
+
+def _swatch(key: dict[str, str | int]) -> Html:
     return tag(f"span.swatch.shape-{key['shape']}", style=f"background: {key['colour']}")
 
 
@@ -104,18 +114,21 @@ def _key(cluster: int) -> dict[str, str | int]:
 def _by_category(
     codes: np.ndarray, names: list[str], title: str, selectable: bool = False
 ) -> Paint:
+    """Code 0 is the grey of `names[0]`. The code past the names is for nothing to compare."""
+    blank = len(names)
+    names, keys = [*names, NOTHING_TO_COMPARE], [*map(_key, range(-1, blank - 1)), BLANK_KEY]
     counts = np.bincount(codes, minlength=len(names))
     entries = []
     for code in [*range(1, len(names)), 0]:
         if counts[code]:
             label = [tag("span.name", names[code]), tag("span.size", f"{counts[code]:,}")]
-            view = {"focus": {"kind": "cluster", "cluster": code - 1}}
-            toggle = button(swatch(code - 1), "eye", title="Hide or show", do="hide", code=code)
+            focus = {"kind": "blank"} if code == blank else {"kind": "cluster", "cluster": code - 1}
+            view = {"focus": focus}
+            toggle = button(_swatch(keys[code]), "eye", title="Hide or show", do="hide", code=code)
             entry = button(label, "entry", view=view) if selectable else tag("span.entry", label)
             entries.append(tag("li", toggle, entry))
     hint = tag("span", "click one to name, merge or split it") if selectable else None
     legend = join(tag("h3", title, hint), tag("ul", entries))
-    keys = [_key(code - 1) for code in range(len(names))]
     return Paint(codes.astype(np.min_scalar_type(len(names))), keys, legend)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from pairloom.project import Conflict, Pair, Project, Snapshot
 from pairloom.project.state import pair_key
-from pairloom.ui.map.paint import swatch
+from pairloom.ui.map.paint import row_swatch
 from pairloom.ui.markup import Content, Html, button, heading, join, tag
 from pairloom.ui.rows import comparison_html, row_html
 from pairloom.ui.text import counted, kind_name
@@ -67,8 +67,8 @@ def hover_card(project: Project, snapshot: Snapshot, row: object) -> Html:
 def membership(snapshot: Snapshot, row: int) -> Html:
     cluster = int(snapshot.labels[row])
     sure = f"{snapshot.confidence[row]:.0%} sure" if cluster in snapshot.sizes else ""
-    name = tag("span.name", snapshot.name_of(cluster))
-    return tag("div.membership", swatch(cluster), name, tag("span.size", sure))
+    name = tag("span.name", snapshot.name_at(row))
+    return tag("div.membership", row_swatch(snapshot, row), name, tag("span.size", sure))
 
 
 def body(*content: Content) -> Html:

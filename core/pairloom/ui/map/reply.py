@@ -131,7 +131,7 @@ def _scene(
 
 def _selection_key(snapshot: Snapshot, focus: dict[str, Any] | None) -> tuple[object, ...]:
     """A search or a lasso stays the same set of rows when the clusters change."""
-    by_cluster = focus is not None and focus.get("kind") == "cluster"
+    by_cluster = focus is not None and focus.get("kind") in ("cluster", "blank")
     return json.dumps(focus), snapshot if by_cluster else id(snapshot.ids)
 
 

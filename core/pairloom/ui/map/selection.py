@@ -9,13 +9,17 @@ from pairloom.insight.rows import row_card
 from pairloom.project import ASIDE, Pair, Project, Snapshot
 from pairloom.project.steering import thinned
 from pairloom.ui.map.focus import Focus
-from pairloom.ui.map.paint import swatch
+from pairloom.ui.map.paint import row_swatch, swatch
 from pairloom.ui.map.panels import Panel, body, link_line, membership, removal
 from pairloom.ui.markup import Html, button, heading, join, tag
 from pairloom.ui.rows import comparison_html, preview, row_html, thumbnail
 from pairloom.ui.text import counted, kind_name
 
 LISTED_ROWS, LISTED_NEIGHBOURS, LISTED_PAIRS = 30, 5, 8
+WHY_BLANK = (
+    "The compared columns are empty here, or hold only a stock answer or words that no other row "
+    "has. Such a row joins a cluster only if you move it there."
+)
 
 
 def panel(
@@ -63,7 +67,7 @@ def _row_list(
         gist = preview(card, sought)
         # A picture with nothing else to say is shown as a tile.
         words = tag("span.name", tag("b", card.id), " ", gist) if gist or not card.image else None
-        label = [swatch(int(snapshot.labels[row])), thumbnail(card), words]
+        label = [row_swatch(snapshot, row), thumbnail(card), words]
         items.append(tag("li", button(label, "entry", title=gist, do=action, row=row)))
     return tag("ul.rows", items)
 
@@ -77,19 +81,19 @@ def _row(project: Project, snapshot: Snapshot, row: int, focus: Focus) -> Panel:
     pairs = [pair for pair in _stored_pairs(snapshot) if row in (pair.row_a, pair.row_b)]
     nearest = snapshot.model.neighbours_[0][row, :LISTED_NEIGHBOURS]
     aside = ("Put back", "restore") if cluster == ASIDE else ("Set aside", "aside")
+    similar = [tag("h3", "Most similar rows"), _row_list(project, snapshot, nearest, "visit")]
     html = join(
         heading(membership(snapshot, row)),
         body(
             row_html(project, row),
             [tag("h3", counted(len(pairs), "pair"))] if pairs else None,
             tag("ul.links", map(link_line, pairs[-LISTED_PAIRS:])),
-            tag("h3", "Most similar rows"),
-            _row_list(project, snapshot, nearest, "visit"),
+            tag("p.aside", WHY_BLANK) if snapshot.blank[row] else similar,
         ),
         tag(
             "div.actions",
             _cluster_menu(snapshot, "Move to…", cluster, {"type": "move", "rows": focus}),
-            _gesture(aside[0], {"type": aside[1], "rows": focus}),
+            None if snapshot.blank[row] else _gesture(aside[0], {"type": aside[1], "rows": focus}),
         ),
     )
     return Panel(html, ringed=row)
@@ -151,10 +155,13 @@ def _many(
     if not len(rows):
         return Panel(join(heading("No rows found"), tag("p", "No id or text contains that.")))
     all_aside = (snapshot.labels[rows] == ASIDE).all()
+    all_blank = snapshot.blank[rows].all()
     if kept:
         actions = [
             _gesture("Keep apart", {"type": "apart", "rows": focus, "kept": kept}, "cannot", "k")
         ]
+    elif all_blank:
+        actions = []
     elif all_aside:
         actions = [_gesture("Put back", {"type": "restore", "rows": focus})]
     else:
@@ -169,6 +176,7 @@ def _many(
     html = join(
         heading(f"{counted(len(rows), 'row')} {'found' if found else 'selected'}"),
         body(
+            tag("p.aside", WHY_BLANK) if all_blank else None,
             _row_list(
                 project,
                 snapshot,

@@ -1,0 +1,86 @@
+"""Cells far from the rest of their column: codes for "missing", slips, and rows that really differ.
+
+Distances are counted from the median, in typical distances from it.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+SAMPLE_CELLS = 20_000
+FAR_SHARE = 0.1
+"""More cells than this are not far from the column: they are a part of it."""
+NEAREST_FENCE = 12.0
+LEAST_JUMP, MOST_JUMP = 4.0, 20.0
+SMALLEST_GROUP, GROUP_STEP = 4, 1.5
+NINES = np.array([10.0**digits - 1 for digits in range(2, 11)])
+MISSING_CODES = np.concatenate([NINES, NINES[1:4] + 0.9, NINES[1:4] + 0.99])
+MISSING_CODES = np.concatenate([MISSING_CODES, -MISSING_CODES, [-9.0, -99.9, -99.99]])
+
+
+def missing_codes(values: np.ndarray) -> np.ndarray:
+    """Return the values such as -999 or 99 that this column uses for "no value"."""
+    if not np.isin([np.nanmin(values), np.nanmax(values)], MISSING_CODES).any():
+        return np.empty(0)
+    nines = np.isin(values, MISSING_CODES)
+    codes, rest = np.unique(values[nines]), np.unique(values[~nines & ~np.isnan(values)])
+    if len(rest) < 3 and rest.tolist() not in ([0, 1], [1, 2]):
+        return np.empty(0)
+    beyond = np.maximum(rest[0] - codes, codes - rest[-1]) / (rest[-1] - rest[0])
+    # A price may well be 999, so a positive code must lie further out than a negative one.
+    return codes[np.where(codes < 0, (beyond > 1) | (rest[0] >= 0), beyond > 5)]
+
+
+@dataclass(frozen=True)
+class Fence:
+    """How far a column's ordinary values reach, and which far ones form groups."""
+
+    centre: float
+    unit: float
+    reach: float = np.inf
+    groups: tuple[tuple[float, float], ...] = ()
+
+    @classmethod
+    def around(cls, values: np.ndarray) -> Self:
+        """Put the fence in the first wide gap of the tail. A long tail needs a wider one."""
+        values = values[~np.isnan(values)]
+        sample = values[:: len(values) // SAMPLE_CELLS + 1]
+        centre = float(np.median(sample))
+        offsets = np.abs(sample[sample != centre] - centre)
+        if len(offsets) < np.clip(len(sample) / 2, 5, 20):  # too few to say what is typical
+            return cls(centre, 1.0)
+        unit = float(np.median(offsets))
+        distances = np.abs(values - centre) / unit
+        outer = distances > NEAREST_FENCE
+        tail = np.append(distances[~outer].max(), np.sort(distances[outer]))
+        tail = tail[-1 - max(int(FAR_SHARE * len(values)), 1) :]
+        reaches = np.maximum(tail * tail.clip(LEAST_JUMP, MOST_JUMP), NEAREST_FENCE)
+        reach = float(reaches[np.argmax(np.append(tail[1:], np.inf) > reaches)])
+        groups = _groups(np.sort(values[distances > reach]), centre)
+        return cls(centre, unit, reach, groups)
+
+    def is_far(self, values: np.ndarray) -> np.ndarray:
+        return np.abs(values - self.centre) / self.unit > self.reach
+
+    def in_group(self, values: np.ndarray) -> np.ndarray:
+        found = np.zeros(len(values), bool)
+        for low, high in self.groups:
+            found |= (low <= values) & (values <= high)
+        return found
+
+    def drawn_in(self, far: np.ndarray) -> np.ndarray:
+        """Bring far values nearer, in order, and still beyond the fence."""
+        offsets = far - self.centre
+        return self.centre + offsets * np.sqrt(self.reach * self.unit / np.abs(offsets))
+
+
+def _groups(far: np.ndarray, centre: float) -> tuple[tuple[float, float], ...]:
+    """Find runs of close values. One value over and over is a code, not a measurement."""
+    offsets = far - centre
+    steps = offsets[1:] / offsets[:-1]
+    runs = np.split(far, 1 + np.flatnonzero((steps > GROUP_STEP) | (steps < 1 / GROUP_STEP)))
+    real = [run for run in runs if len(run) >= SMALLEST_GROUP and run[0] < run[-1]]
+    # The margin admits the same group's rows in a later file.
+    margins = [np.abs(run - centre).min() * (1 - 1 / GROUP_STEP) for run in real]
+    return tuple((run[0] - by, run[-1] + by) for run, by in zip(real, margins, strict=True))

@@ -1,0 +1,41 @@
+"""What a column's name suggests. A hint only chooses between roles that the cells allow."""
+
+import re
+from enum import Enum
+
+
+class Hint(Enum):
+    """Each value matches a whole name, as lower-case words with one space between them."""
+
+    UNNAMED = r"((column|unnamed|level) )?\d*"
+    ID = (
+        r"(.* )?(id|uid|uuid|guid|barcode|accession|identifier|idx)|id( [^\W\d]+)+"
+        r"|index|key|(row|sample|subject|patient|participant)( (no|nr|num|number|#))?"
+    )
+    NUMBERING = r"(.* )?(no|nr|num|number|#)|\w*(?<!ac)(?<!lip)(?<![ou])id"
+    CODE = r"(?!.* (of|per|on) )(.* )?(\w*code|zip|plz|sku|phone)( (no|number))?"
+    KIND = (
+        r"(?!(n|num|number|no) |.* (of|per) )(.* )?"
+        r"(type|kind|category|group|region|zone|site|store|channel|department|country|state)"
+    )
+    DESIGN = (
+        r"(batch|plate|well|replicate|rep|run|lane|study|fold|split|operator|technician|instrument)"
+        r" ?(name|id|no|nr|num|number|#)?"
+    )
+    YEAR = r"(?!.*\b(per|a) year)(.* )?(year|yr)( .*)?"
+    MOMENT = r"(.* )?(date|time|timestamp|datetime|created|updated)( .*)?"
+    LABEL = (
+        r"((true|known) )?(labels?|class|target|truth|intent|diagnosis|outcome|species|variety"
+        r"|topic|cluster|category|y)( (name|id))?|.* (label|class|truth)"
+    )
+    OUTCOME = r"type|group|quality|grade|result|verdict|survived|churn"
+    AXIS = r"(x )?(umap|t ?sne|map) ?[012xy]"
+
+    def fits(self, words: str) -> bool:
+        return re.fullmatch(self.value, words) is not None
+
+
+def name_words(name: str) -> str:
+    """Return "patient id" for `PatientID` or `patient_id`, and "id 2" for `ID2`."""
+    parted = re.sub(r"([a-z])([A-Z])", r"\1 \2", name[:200])
+    return " ".join(re.findall(r"[^\W\d_]+|\d+|#", parted.lower()))
