@@ -16,8 +16,11 @@ DATE = (
     r"(,?[ T]\d\d?:\d\d.*| ?[ap]m)?$"
 )
 COMPACT_DATE = r"^(19|20)\d\d(0[1-9]|1[0-2])([0-2]\d|3[01])$"
-ADDRESS = r"(?i)^(\w+://\S+|\S+@\S+\.\w+)$"
-IMAGE_NAME = r"(?i)\.(png|jpe?g|gif|bmp|tiff?|webp|hei[cf]|avif)$"
+NOT_WORDS = (
+    r"(?i)^(\w+://\S+|\S+@\S+\.\w+)$|\.(png|jpe?g|gif|bmp|tiff?|webp|hei[cf]|avif)$"
+    r"|^\[([-+\d.e,\s]|nan)+\]$"
+)
+"""An address, the name of a picture, or a vector."""
 FLAGS = ([0, 1], [1, 2], [-1, 1])
 
 
@@ -51,19 +54,15 @@ def _role_of_words(dataset: Dataset, name: str, profile: Profile) -> Role:
     words = name_words(name)
     if profile.share(DATE) > 0.8 and not Hint.ID.fits(words):
         return Role.DISPLAY
-    if is_text(profile) and profile.share(f"{ADDRESS}|{IMAGE_NAME}") < 0.8:
+    if is_text(profile) and profile.share(NOT_WORDS) < 0.8:
         return Role.TEXT
     if Hint.ID.fits(words) or _are_unique_codes(dataset, name, profile):
         return _id_if_unique(dataset, name)
     few = repeats(profile) or 1 < profile.distinct <= 3
     if not ((few and profile.filled > 0.3) or name in dataset.categorical):
         return Role.DISPLAY
-    design = Hint.DESIGN.fits(words) or Hint.DESIGN.fits(words.rpartition(" ")[2])
-    if (
-        design
-        or profile.distinct > MAX_CATEGORIES
-        or profile.share(f"{ADDRESS}|{IMAGE_NAME}") > 0.8
-    ):
+    design = Hint.DESIGN.fits(words) or Hint.DESIGN.ends(words)
+    if design or profile.distinct > MAX_CATEGORIES or profile.share(NOT_WORDS) > 0.8:
         return Role.DISPLAY
     return Role.CATEGORY
 

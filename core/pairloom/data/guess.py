@@ -14,7 +14,8 @@ from pairloom.data.schema import FEATURE_ROLES, Role, Schema
 
 MATRIX_COLUMNS = 50
 MAX_CLASSES = 200
-Profiles, Roles = dict[str, Profile], dict[str, Role]
+Profiles = dict[str, Profile]
+Roles = dict[str, Role]
 
 
 def guess_schema(dataset: Dataset, known: Mapping[str, Role] | None = None) -> Schema:
@@ -132,33 +133,28 @@ def _label(profiles: Profiles, candidates: Profiles, roles: Roles, has_content: 
         and _could_be_classes(profile)
         and (has_content or any(other != name for other in used))
     }
-    is_coordinate = "x" in map(str.lower, roles)
-    named = [
-        name
-        for name, text in words.items()
-        if Hint.LABEL.fits(text if profiles[name].numeric else _last_word(text))
-        or Hint.LABEL.fits(text)
-        if not (text == "y" and is_coordinate)
-    ]
-    if named:
-        return {min(named, key=lambda name: _label_rank(words[name])): Role.LABEL}
-    ends = [name for name in used[-1:] + used[:1] if name in words]
-    for name, text in words.items():
-        if Hint.OUTCOME.fits(text) and (
-            not profiles[name].numeric or (name in ends and repeats(profiles[name], 10))
-        ):
-            return {name: Role.LABEL}
-    for name in ends:
-        others = [other for other in used if other != name]
-        kinds = {roles[other] for other in others if not profiles[other].numeric}
-        if not profiles[name].numeric:
-            only_text = kinds == {Role.TEXT} and not any(profiles[o].numeric for o in others)
-            odd = Role.CATEGORY not in kinds and (has_content or len(others) >= 4 or only_text)
-        else:  # with a name of its own, a number is taken at its word
-            finest = 2 * profiles[name].distinct
-            measured = all(profiles[o].distinct > finest or not profiles[o].whole for o in others)
-            odd = Hint.UNNAMED.fits(words[name]) and len(others) >= 3 and measured
-        if odd and roles[name] != Role.TEXT:
+    if "x" in map(str.lower, roles):
+        words = {name: text for name, text in words.items() if text != "y"}
+    for hint in (Hint.LABEL, Hint.CLASSES, Hint.GROUPING):
+        for name, text in words.items():
+            # Under "bird species", words are species but numbers are counts of them.
+            noun = hint == Hint.CLASSES and not profiles[name].numeric
+            if hint.fits(text) or (noun and hint.ends(text)):
+                return {name: Role.LABEL}
+    for name in used[-1:] + used[:1]:
+        others = {other: profiles[other] for other in used if other != name}
+        if name not in words or roles[name] == Role.TEXT:
+            continue
+        if profiles[name].numeric:
+            finer = (
+                p.distinct > 2 * profiles[name].distinct or not p.whole for p in others.values()
+            )
+            odd = Hint.UNNAMED.fits(words[name]) and len(others) >= 3 and all(finer)
+        else:
+            kinds = {Role.NUMBER if p.numeric else roles[other] for other, p in others.items()}
+            enough = has_content or len(others) >= 4 or kinds == {Role.TEXT}
+            odd = enough and Role.CATEGORY not in kinds
+        if odd or (Hint.OUTCOME.fits(words[name]) and repeats(profiles[name], 10)):
             return {name: Role.LABEL}
     return {}
 
@@ -171,16 +167,6 @@ def _could_be_classes(profile: Profile) -> bool:
     # Classes are numbered from about 0 with few holes; amounts are not.
     numbered = profile.levels[-1] <= max(2 * profile.distinct, FEW_LEVELS)
     return profile.whole and profile.distinct <= MAX_CLASSES and (numbered or profile.distinct <= 5)
-
-
-def _last_word(words: str) -> str:
-    """Return the noun of "animal species", but not of "product category", which is a feature."""
-    last = words.rpartition(" ")[2]
-    return "" if last in ("category", "y") else last
-
-
-def _label_rank(words: str) -> int:
-    return Hint.LABEL.value.find(words.removesuffix(" name").removesuffix(" id").split()[-1])
 
 
 def _own_map(roles: Roles, has_content: bool) -> Roles:

@@ -24,15 +24,19 @@ class Hint(Enum):
     )
     YEAR = r"(?!.*\b(per|a) year)(.* )?(year|yr)( .*)?"
     MOMENT = r"(.* )?(date|time|timestamp|datetime|created|updated)( .*)?"
-    LABEL = (
-        r"((true|known) )?(labels?|class|target|truth|intent|diagnosis|outcome|species|variety"
-        r"|topic|cluster|category|y)( (name|id))?|.* (label|class|truth)"
+    LABEL = r"((true|known) )?(labels?|class|target|truth|y)( (name|id))?|.* (label|class|truth)"
+    CLASSES = (
+        r"((true|known) )?(intent|diagnosis|outcome|species|variety|topic|cluster)( name| id)?"
     )
-    OUTCOME = r"type|group|quality|grade|result|verdict|survived|churn"
+    GROUPING = r"(category|type|group)( name| id)?"
+    OUTCOME = r"quality|verdict|survived|churn"
     AXIS = r"(x )?(umap|t ?sne|map) ?[012xy]"
 
     def fits(self, words: str) -> bool:
         return re.fullmatch(self.value, words) is not None
+
+    def ends(self, words: str) -> bool:
+        return self.fits(words.rpartition(" ")[2])
 
 
 def name_words(name: str) -> str:

@@ -19,6 +19,8 @@ MIN_STRENGTH = 0.2
 MIN_EVIDENCE = 2.5
 # How many times more often than the other rows a cluster must use a keyword.
 MIN_LIFT = 1.5
+# A lone Chinese character is often half of a word that the dictionary lacks.
+FRAGMENT_WEIGHT = 0.25
 CONTRACTIONS = r"(?i)\b[a-z]+n['’]t\b|['’](s|m|d|ve|ll|re)\b"
 # Numbers, lone letters, and the particles and endings of Japanese.
 SLIGHT_WORDS = r"^(\d|[\p{Ll}\p{Thai}]$|\p{Hiragana}{1,2}$)"
@@ -169,6 +171,7 @@ def keywords(texts: pd.Series, sample: Sample, count: int) -> list[list[str]]:
     counts, words = count_words(texts.str.replace(CONTRACTIONS, "", regex=True))
     telling = ~(words.isin(ENGLISH_STOP_WORDS) | matches(trimmed(pd.Series(words)), SLIGHT_WORDS))
     presence, words = counts[:, telling].sign(), words[telling]
+    fragments = matches(trimmed(pd.Series(words)), r"^\p{Han}$")
     tally = sample.tally(presence)
     totals = np.asarray(tally.sum(axis=0)).ravel()
     sizes = np.bincount(sample.groups, sample.weights)
@@ -178,6 +181,7 @@ def keywords(texts: pd.Series, sample: Sample, count: int) -> list[list[str]]:
         inside = used.data / size
         outside = (totals[used.indices] - used.data + 0.5) / (sizes.sum() - size + 1)
         score = inside * np.log(inside / (MIN_LIFT * outside))
+        score[fragments[used.indices]] *= FRAGMENT_WEIGHT
         best = np.lexsort((used.indices, -score))[:count]
         found.append(words[used.indices[best[score[best] > 0]]].tolist())
     return found
