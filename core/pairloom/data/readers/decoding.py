@@ -103,9 +103,9 @@ def _levels(values: np.ndarray) -> Levels:
     """The darkest and the brightest that 3 by 3 pixels all reach, so that no hot pixel counts."""
     floor = ceiling = values
     for _ in range(2):
-        if len(floor) >= 16:  # in a smaller picture, every pixel is part of the shape
-            floor = np.minimum(np.minimum(floor[:-2], floor[1:-1]), floor[2:])
-            ceiling = np.maximum(np.maximum(ceiling[:-2], ceiling[1:-1]), ceiling[2:])
+        for _ in range(min(2, len(floor) // 8)):  # fewer in a tiny picture, whose shapes are thin
+            floor = np.minimum(floor[:-1], floor[1:])
+            ceiling = np.maximum(ceiling[:-1], ceiling[1:])
         floor, ceiling = floor.T, ceiling.T
     low, high = sorted((float(ceiling.min()), float(floor.max())))
     return (low, high) if low < high else (low, max(low, float(np.quantile(values, 0.99))))
