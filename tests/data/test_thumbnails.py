@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from scipy.spatial.distance import pdist, squareform
 
 from pairloom.data import build_features, guess_schema, read_dataset
 from pairloom.errors import InputError
@@ -104,6 +105,17 @@ def test_deep_pictures_share_one_scale_that_no_hot_pixel_sets(dtype, kind, unit,
 def test_one_overexposed_picture_does_not_darken_the_rest(make_zip):
     files = {f"{n}.png": exposure(1500) for n in range(5)} | {"flash.png": exposure(65535)}
     assert centre_and_corner(read_dataset(make_zip(files)), "0.png") == [170, 0]
+
+
+def test_deep_pictures_that_differ_in_brightness_are_told_apart_by_it(make_zip):
+    random, files = np.random.default_rng(0), {}
+    for n, level in enumerate([600] * 6 + [4000] * 6):
+        shape = np.roll(SQUARE, random.integers(-2, 3, 2), (0, 1))
+        files[f"{n:02}.png"] = saved(random.poisson(np.where(shape, level, 300)).astype(np.uint16))
+    dataset = read_dataset(make_zip(files))
+    distances = squareform(pdist(build_features(dataset, guess_schema(dataset)).matrix))
+    same = np.kron(np.eye(2), np.ones((6, 6))) == 1
+    assert distances[same].mean() * 1.5 < distances[~same].mean()
 
 
 def test_a_later_set_of_deep_pictures_is_compared_on_the_first_ones_scale(make_zip):

@@ -10,7 +10,6 @@ from pairloom.data.cells import column_text
 from pairloom.data.dataset import Dataset
 from pairloom.data.features.blocks import Fitted
 from pairloom.data.readers.decoding import Levels, drawn_levels
-from pairloom.data.wording import counted
 from pairloom.errors import InputError
 from pairloom.numeric.blocks import row_blocks
 from pairloom.numeric.progress import Progress
@@ -19,7 +18,8 @@ if TYPE_CHECKING:
     from PIL.Image import Image as Picture
 
 SIDE, DIRECTIONS = 32, 8
-EDGE_WEIGHT = 1.0
+STRONG_EDGES = 3.0
+"""About the length of the edge histograms of a picture that is busy, and rich in contrast."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Pictures:
             if progress:
                 progress(rows.start / len(names), "Looking at the pictures")
             pixels = [_pixels(dataset.images.get(name), self.levels) for name in names[rows]]
-            blocks.append(describe(np.stack(pixels)))
+            blocks.append(describe(np.stack(pixels), measured=self.levels is not None))
         return np.vstack(blocks)
 
 
@@ -49,25 +49,24 @@ def fit_pictures(dataset: Dataset, column: str, progress: Progress) -> Fitted:
     encoder = Pictures(column, (float(np.min(scales)), float(np.max(scales))) if scales else None)
     matrix = encoder.encode(dataset, progress)
     report = ["Compared the pictures by their shades, colours and edges, not by what they depict."]
-    if absent := int((~column_text(dataset, column).isin(list(dataset.images))).sum()):
-        report.append(f"Took a plain grey picture for {counted(absent, 'row')} without one.")
     return Fitted(
         matrix, [f"picture {index + 1}" for index in range(matrix.shape[1])], report, encoder
     )
 
 
-def describe(pixels: np.ndarray) -> np.ndarray:
-    """Turn (n, SIDE, SIDE, 3) YCbCr pixels into coarse shades, colours and edge histograms."""
+def describe(pixels: np.ndarray, measured: bool = False) -> np.ndarray:
+    """Turn (n, SIDE, SIDE, 3) YCbCr pixels into coarse shades, colours and edge histograms.
+
+    Contrast is an accident of lighting, and is evened out, unless the shades were `measured`.
+    """
     pixels = pixels.astype(np.float32) / 255
     shade = pixels[..., 0]
     down, across = np.gradient(shade, axis=(1, 2))
     direction = np.round(np.arctan2(down, across) * (DIRECTIONS / np.pi)).astype(int) % DIRECTIONS
     edges = np.hypot(down, across)[..., None] * (direction[..., None] == np.arange(DIRECTIONS))
     edges = np.sqrt(_pooled(edges, 8))
-    edges /= np.linalg.norm(edges, axis=1, keepdims=True) + 1e-6
-    return np.hstack(
-        [_pooled(pixels[..., :1], 16) / 16, _pooled(pixels[..., 1:], 4) / 4, edges * EDGE_WEIGHT]
-    )
+    edges /= STRONG_EDGES if measured else np.linalg.norm(edges, axis=1, keepdims=True) + 1e-6
+    return np.hstack([_pooled(pixels[..., :1], 16) / 16, _pooled(pixels[..., 1:], 4) / 4, edges])
 
 
 def _pooled(pixels: np.ndarray, cells: int) -> np.ndarray:

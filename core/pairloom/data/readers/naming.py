@@ -18,7 +18,7 @@ CLOSE = 0.8
 TELLING = 15
 """What a match counts for if chance cannot explain it, as it can a bare 7 beside 7.png."""
 
-_NUMBER = re.compile(r"0*(\d+)(?:\.0+)?")
+_NUMBER = re.compile(r"0*(\d+)(?:\.0+|(\.[a-z]+))?")
 _PICTURE_HEADER = re.compile(
     r"(?i)(?<![a-z])(image|img|picture|pic|photo|thumb(nail)?|file)"
     r"[\W_]*(id|idx|index|name|path|no|nr|num(ber)?)?\W*$"
@@ -48,7 +48,7 @@ class PictureNames:
         """Return the file that each cell names, if it names just one."""
         found = {}
         for cell in cells:
-            keys = [cell, *_spellings(cell.lower()), _bare(cell)]
+            keys = [cell, *_spellings(cell.lower()), _bare(cell.lower())]
             key = next((key for key in keys if key in self._files), None)
             if key and (file := self._files[key]):
                 found[cell] = file
@@ -88,6 +88,13 @@ class PictureNames:
                 "picture_column",
                 "NAME",
             )
+        if is_row_index(rivals[0]) and (meant := list(filter(_PICTURE_HEADER.search, table))):
+            raise AmbiguousFileError(
+                f"The row numbers in {listed(rivals)} fit the pictures' names, but the cells of "
+                f"{listed(meant)} do not.",
+                "picture_column",
+                "NAME",
+            )
         return rivals[0]
 
     def _pictures(self, column: pd.Series) -> pd.Series:
@@ -119,9 +126,9 @@ def _weight(pictures: pd.Series) -> int:
 
 
 def _bare(name: str) -> str:
-    """Return 7 for 007 or 7.0, and any other name as it is."""
+    """Return 7 for 007 or 7.0, 7.png for 007.png, and any other name as it is."""
     number = _NUMBER.fullmatch(name)
-    return number[1] if number else name
+    return "".join(number.groups("")) if number else name
 
 
 def _spellings(path: str) -> list[str]:
