@@ -3,4 +3,4 @@
 from pairloom.ui.frame import frame
 from pairloom.ui.home import data_page
 
-data_page(frame("Data"))
+data_page(frame("Data", needs_clusters=False))

@@ -20,3 +20,10 @@ def blobs_table(n_blobs=4, size=40, seed=0):
 
 def blobs_project(library, n_clusters=4, **options):
     return library.create(Dataset("blobs", blobs_table(**options)), SCHEMA, n_clusters)
+
+
+def set_writable(path, writable):
+    """Permissions do not bind root, but SQLite never writes a file whose write version is 3."""
+    with path.open("r+b") as file:
+        file.seek(18)
+        file.write(b"\1" if writable else b"\3")

@@ -32,6 +32,11 @@ def register(subparsers: argparse._SubParsersAction) -> None:
         choices=(0, 1),
         help="the number that a file of row numbers gives the first row; default: its format's",
     )
+    parser.add_argument(
+        "--same-order",
+        action="store_true",
+        help="the pairs were made for the rows in this order, even if it does not look so",
+    )
     parser.add_argument("--seed", metavar="N", type=_seed, default=0, help="default: 0")
     parser.add_argument(
         "--out",
@@ -52,7 +57,9 @@ def run(args: argparse.Namespace) -> None:
         kind = kind_of(args.out)
         dataset, schema = load_source(args)
         project = Project.in_memory(dataset, schema, args.clusters, args.seed)
-        notes = _add_pairs(project, args.pairs, args.index_base) if args.pairs else []
+        notes = (
+            _add_pairs(project, args.pairs, args.index_base, args.same_order) if args.pairs else []
+        )
         snapshot = project.prepare(show_progress)
         named = bool(snapshot.names)
         rows = labelled_rows(dataset, project.ids, snapshot, with_names=named)
@@ -66,14 +73,22 @@ def run(args: argparse.Namespace) -> None:
     say(f"Rows: {len(rows):,}. Clusters: {len(snapshot.sizes):,}. Pairs: {len(snapshot.pairs):,}.")
 
 
-def _add_pairs(project: "Project", paths: list[Path], base: int | None) -> list[str]:
+def _add_pairs(
+    project: "Project", paths: list[Path], base: int | None, same_order: bool
+) -> list[str]:
     """Commit the files' pairs and names, and return the notes on them."""
     from pairloom.exchange.importing import IndexBaseError, conflicts_from, match, read_pairs
+    from pairloom.exchange.row_order import RowOrderError
 
     notes = []
     for pairs in (each for path in paths for each in read_pairs(path)):
         try:
-            found = match(pairs, project.source, base)
+            found = match(
+                pairs, project.source, base, project.source.version if same_order else None
+            )
+        except RowOrderError as error:
+            advice = "Give the data that it was made for, or add --same-order if this is it."
+            raise InputError(f"{error} {advice}") from error
         except IndexBaseError as error:
             raise InputError(f"{error} Add --index-base 0 or --index-base 1.") from error
         if conflicts := conflicts_from(project, found.links):

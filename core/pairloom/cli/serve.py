@@ -59,8 +59,9 @@ def start(args: argparse.Namespace) -> None:
 def open_project(args: argparse.Namespace) -> None:
     """Store the data, or a copy of a project file, and send the first visit to its map."""
     from pairloom.project import Library, home
-    from pairloom.project.library import SUFFIX
+    from pairloom.project.library import SUFFIX, check_cluster_count
 
+    check_cluster_count(args.clusters)  # before a long read
     library = Library(home())
     if args.file.suffix.lower() == SUFFIX:
         args.file.open("rb").close()  # so that a missing file is not reported as a failed save
@@ -121,8 +122,11 @@ def _announce(page: str) -> None:
     from streamlit import get_option, runtime
     from streamlit.web.server.server_util import get_url
 
+    from pairloom.ui.access import follow_password
+
     while not (runtime.exists() and runtime.get_instance().state.name != "INITIAL"):
         time.sleep(0.05)
+    follow_password()
     address = get_option("server.address")
     url = get_url(socket.gethostname() if address in ("0.0.0.0", "::") else address)
     say(f"Pairloom is at {url}{page} (Ctrl-C stops it)")

@@ -8,7 +8,7 @@ from pairloom.data.features.numbers import skewed_columns
 from pairloom.data.features.sentences import sentence_model_installed
 from pairloom.data.fingerprints import row_fingerprints
 from pairloom.data.guess import carry_over, guess_schema
-from pairloom.data.ids import assign_ids, with_departed
+from pairloom.data.ids import assign_ids
 from pairloom.data.images import has_images, row_image
 from pairloom.data.packing import pack, unpack
 from pairloom.data.readers import read_dataset, read_table
@@ -43,5 +43,4 @@ __all__ = [
     "sheet_names",
     "skewed_columns",
     "unpack",
-    "with_departed",
 ]

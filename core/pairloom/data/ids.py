@@ -1,13 +1,11 @@
 """Row ids, to which pairs and names are tied."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
 from pairloom.data.cells import column_text
 from pairloom.data.dataset import Dataset
-from pairloom.data.fingerprints import earlier_rows, row_fingerprints
+from pairloom.data.fingerprints import row_fingerprints
 from pairloom.data.schema import Role, Schema
 from pairloom.data.wording import quoted
 from pairloom.errors import InputError
@@ -15,23 +13,50 @@ from pairloom.errors import InputError
 NEW_ID_DIGITS = 10
 
 
-def assign_ids(
-    dataset: Dataset, schema: Schema, previous: tuple[Dataset, pd.Index] | None = None
-) -> pd.Index:
-    """Return a unique text id for each row: the id column, else the image names, else 1, 2, 3...
+def assign_ids(dataset: Dataset, schema: Schema) -> pd.Index:
+    """Return a unique text id for each row: the id column, else the image names, else 1, 2, 3..."""
+    if (column := naming_column(dataset, schema)) is not None:
+        return _typed_ids(dataset, column)
+    return pd.RangeIndex(1, dataset.n_rows + 1).astype("str")
 
-    Given the `previous` data and its ids, rows without ids of their own are matched by content.
-    A row that matches none gets an id that no other row has had, so it inherits nobody's pairs.
-    """
-    if schema.id_column is not None:
-        return _typed_ids(dataset, schema.id_column)
-    if (column := schema.column(Role.IMAGE)) is not None:
-        names = pd.Index(column_text(dataset, column)).rename(None)
-        if names.is_unique and "" not in names:
-            return names
-    if previous is None:
-        return pd.RangeIndex(1, dataset.n_rows + 1).astype("str")
-    return _inherited_ids(dataset, *previous)
+
+def naming_column(dataset: Dataset, schema: Schema) -> str | None:
+    """Return the column that the ids come from, if any does."""
+    if schema.id_column is None and (column := schema.column(Role.IMAGE)) is not None:
+        names = pd.Index(column_text(dataset, column))
+        return column if names.is_unique and "" not in names else None
+    return schema.id_column
+
+
+def completed_ids(dataset: Dataset, inherited: np.ndarray) -> pd.Index:
+    """Give each row that inherited None an id that no other row has had."""
+    ids = pd.Series(inherited, dtype="str")
+    if ids.isna().any():
+        fresh = (row_fingerprints(dataset) % 10**NEW_ID_DIGITS).astype("str")
+        ids = ids.fillna(pd.Series("new-" + fresh))
+    while not ids.is_unique:
+        repeats = ids.groupby(ids).cumcount()
+        ids = ids.mask(repeats > 0, ids + "-" + repeats.astype("str"))
+    return pd.Index(ids)
+
+
+def is_running(ids: pd.Index | pd.Series) -> bool:
+    """Tell whether ids only count the rows, as 1, 2, 3 and S07, S08, S09 do, in whatever order."""
+    text = pd.Series(np.asarray(ids), dtype="str")
+    if len(text) < 2 or not text.str.fullmatch(r"[^0-9]*[0-9]{1,15}\.?0?").all():
+        return False
+    if text.str.replace(r"[0-9].*", "", regex=True).nunique() > 1:
+        return False
+    numbers = text.str.replace(r"^[^0-9]*|\.0?$", "", regex=True).astype("int64")
+    return numbers.is_unique and numbers.max() - numbers.min() == len(text) - 1
+
+
+def padded_width(ids: pd.Index) -> int:
+    """Return the width of ids such as 0001 to 0250, or 0 if they are not all digits of one."""
+    if not (len(ids) and ids[0].isdecimal()):
+        return 0
+    text = ids.astype("str")
+    return len(ids[0]) if text.str.isdecimal().all() and text.str.len().nunique() == 1 else 0
 
 
 def _typed_ids(dataset: Dataset, column: str) -> pd.Index:
@@ -47,23 +72,3 @@ def _typed_ids(dataset: Dataset, column: str) -> pd.Index:
     if (blank := (ids == "").to_numpy()).any():
         ids[blank] = "no-id-" + row_fingerprints(dataset)[blank].astype("str")
     return pd.Index(ids).rename(None)
-
-
-def _inherited_ids(dataset: Dataset, old: Dataset, old_ids: pd.Index) -> pd.Index:
-    found = earlier_rows(dataset, old)
-    ids = pd.Series(old_ids.take(found), dtype="str").mask(found < 0)
-    if (found < 0).any():
-        fingerprints = row_fingerprints(dataset)
-        fresh = (fingerprints % 10**NEW_ID_DIGITS).astype("str")
-        returned = pd.Series(old.departed.reindex(fingerprints).array)
-        ids = ids.fillna(returned).fillna(pd.Series("new-" + fresh))
-        repeats = ids.groupby(ids).cumcount()
-        ids = ids.mask(repeats > 0, ids + "-" + repeats.astype("str"))
-    return pd.Index(ids)
-
-
-def with_departed(dataset: Dataset, old: Dataset, old_ids: pd.Index) -> Dataset:
-    """Remember the rows that `dataset` drops, so that they get their ids back if they return."""
-    known = pd.concat([pd.Series(old_ids, row_fingerprints(old), "str"), old.departed])
-    known = known[~known.index.duplicated() & ~known.index.isin(row_fingerprints(dataset))]
-    return replace(dataset, departed=known)

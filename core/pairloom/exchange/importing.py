@@ -11,18 +11,21 @@ import numpy as np
 import pandas as pd
 
 from pairloom.data import AmbiguousFileError
+from pairloom.data.ids import is_running, padded_width
 from pairloom.data.readers.sheets import SHEET_SUFFIXES
 from pairloom.data.wording import counted, listed
 from pairloom.errors import InputError
 from pairloom.exchange.bundle import read_bundle
-from pairloom.exchange.fingerprints import has_own_ids, renamed_ids
+from pairloom.exchange.fingerprints import are_as_exported, has_own_ids, renamed_ids
 from pairloom.exchange.formats import read_file
 from pairloom.exchange.formats.pair_file import PairFile, check_count
+from pairloom.exchange.row_order import RowOrderError, look_random
 from pairloom.project import Change, Conflict, Link, Name, Project
 from pairloom.project.changes import Edit
 from pairloom.project.pairs import SortedPairs, rows_of
 from pairloom.project.source import Source
 from pairloom.project.state import pair_key
+from pairloom.project.versions import Roster
 
 
 class IndexBaseError(InputError):
@@ -62,24 +65,41 @@ def possible_bases(file: PairFile, source: Source) -> list[int]:
     return [base for base in (0, 1) if numbers.min() >= base and numbers.max() < n_rows + base]
 
 
-def match(file: PairFile, source: Source, base: int | None = None) -> Import:
-    """Name each pair's rows by id. `base` overrides the way the format counts rows."""
+def first_row(file: PairFile, source: Source) -> int | None:
+    """The number that the file gives the first row, or None for a file of ids."""
+    numbers = _row_numbers(file, source)
+    return None if numbers is None else _base(file, source, numbers, None)
+
+
+def match(
+    file: PairFile, source: Source, base: int | None = None, made_for: int | None = None
+) -> Import:
+    """Name each pair's rows by id.
+
+    `base` overrides the way the format counts rows. `made_for` answers a `RowOrderError`.
+    """
     check_count(file.name, len(file.pairs))
     ends, notes = file.pairs[["a", "b"]].to_numpy(object), list(file.notes)
     numbers = _row_numbers(file, source)
     renamed = renamed_ids(file.fingerprints, source, file.name)
-    if numbers is None:
-        ends = _current_ids(ends.ravel(), renamed, source).reshape(-1, 2)
-    else:
+    if numbers is not None:
         base = _base(file, source, numbers, base)
-        ends = source.ids.to_numpy()[numbers - base]
+        numbers, renamed = numbers - base, renamed[:0]
         if file.format != "matrix":
             notes.append(f"{file.name} was read as row numbers, with the first row as {base}.")
-    if numbers is None and renamed.empty and (len(ends) or file.names) and not has_own_ids(source):
-        notes.append(
-            f"The data has no id column, so {file.name} holds only if the rows are in the order "
-            "it was made for."
-        )
+    if renamed.empty:
+        own_ids = has_own_ids(source)
+        if numbers is None and not own_ids and (len(ends) or file.names):
+            notes.append(
+                f"The data has no id column, so {file.name} holds only if the rows are in the "
+                "order it was made for."
+            )
+        if numbers is not None or not own_ids or is_running(source.ids):
+            renamed = _by_order(file, source, numbers, made_for)
+    elif file.fingerprints is not None and not are_as_exported(file.fingerprints, source):
+        notes.append(f"Some columns have changed since {file.name}; the others found its rows.")
+    named = ends if numbers is None else numbers
+    ends = _current_ids(named.ravel(), renamed, source).reshape(-1, 2)
     found = rows_of(source.ids, ends.ravel()).reshape(-1, 2) >= 0
     unmatched = pd.unique(ends[~found]).tolist()
     names = [
@@ -118,6 +138,47 @@ def conflicts_from(project: Project, changes: Sequence[Change]) -> list[Conflict
     return [each for each in conflicts if pair_key(*each.pair[:3]) not in before.statements]
 
 
+def _by_order(
+    file: PairFile, source: Source, numbers: np.ndarray | None, made_for: int | None
+) -> pd.Series:
+    """By its number in the file, each row's id now, if nothing casts doubt on the rows' order."""
+    ends = file.pairs[["a", "b"]].to_numpy(object) if numbers is None else numbers
+    anchors = np.array([each for ids in file.names.values() for each in ids], object)
+    named = pd.Index(np.append(ends, anchors), dtype=object).unique()
+
+    def rows_in(then: Roster | Source) -> np.ndarray:
+        if numbers is None:
+            return rows_of(then.ids, _current_ids(named.to_numpy(), pd.Series(), then))
+        return np.where(named < len(then.ids), named, -1).astype(int)
+
+    rows = rows_in(source)
+    readings = {source.version: rows}
+    choices = {source.version: f"The rows as they are now, in {source.dataset.name}"}
+    for roster in source.versions.others(source) if source.versions else ():
+        then = rows_in(roster)
+        now = np.append(roster.rows_in(source), -1)[then]
+        differs = ((then >= 0) & (rows >= 0) & (now != rows)).any() and (now >= 0).any()
+        if differs and not any((now == other).all() for other in readings.values()):
+            readings[roster.version] = now
+            choices[roster.version] = f"The rows as they were in {roster.name}"
+    if made_for not in readings:
+        pairs = rows[named.get_indexer(ends.ravel())].reshape(-1, 2)
+        doubt = ""
+        if len(choices) > 1:
+            doubt = "the data has been re-sorted or renumbered in this project"
+        elif file.fingerprints is not None and len(file.fingerprints):
+            doubt = "no row of the data has the values of the rows that it was made for"
+        elif look_random(source, pairs, file.pairs.same.to_numpy()):
+            doubt = "its must-links join rows no more alike than any others, as after re-sorting"
+        if doubt:
+            raise RowOrderError(f"{file.name} names rows only by number, and {doubt}.", choices)
+    elif made_for != source.version:
+        rows = readings[made_for]
+        gone = named.astype("str") + f" (in {file.name})"
+        return pd.Series(np.where(rows >= 0, source.ids[rows], gone), named, dtype=object)
+    return pd.Series(source.ids[rows], named, dtype=object)[rows >= 0]
+
+
 def _row_numbers(file: PairFile, source: Source) -> np.ndarray | None:
     ends = file.pairs[["a", "b"]]
     if ends.empty:
@@ -153,13 +214,19 @@ def _base(file: PairFile, source: Source, numbers: np.ndarray, chosen: int | Non
     raise IndexBaseError(f"{span} of {n_rows:,}, and {doubt}.")
 
 
-def _current_ids(ids: np.ndarray, renamed: pd.Series, source: Source) -> np.ndarray:
+def _current_ids(ids: np.ndarray, renamed: pd.Series, source: Roster | Source) -> np.ndarray:
     """What the file's ids are called in this data."""
     found = renamed.reindex(pd.Index(ids, dtype=object)).to_numpy()
-    ids = np.where(pd.isna(found), ids, found)
+    ids = np.where(pd.isna(found), ids, found).astype(object)
     # Data that was itself exported as CSV keeps the apostrophe before an id such as =A1, and
     # pandas writes the id 12 as 12.0. Either is tried only for an id that matches no row as typed.
-    for respell in (lambda text: f"'{text}", lambda text: re.sub(r"^(\d+)\.0$", r"\1", text)):
+    # Where all ids are padded to one width, a spreadsheet may have dropped the zeros.
+    width = padded_width(source.ids)
+    for respell in (
+        lambda text: f"'{text}",
+        lambda text: re.sub(r"^(\d+)\.0$", r"\1", text),
+        lambda text: text.zfill(width),
+    ):
         absent = np.flatnonzero(rows_of(source.ids, ids) < 0)
         spellings = np.array([respell(text) for text in ids[absent]], object)
         ids[absent] = np.where(rows_of(source.ids, spellings) >= 0, spellings, ids[absent])

@@ -4,12 +4,14 @@ import threading
 import uuid
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
+from itertools import chain
 
 import numpy as np
 
 from pairloom.insight.accuracy import Estimate, estimate_accuracy, sample_pairs
 from pairloom.project import Link, Project, Snapshot
 from pairloom.project.cache import content_key
+from pairloom.project.pairs import rows_of
 from pairloom.project.state import pair_key
 from pairloom.project.store import now
 
@@ -36,6 +38,8 @@ class Audit:
     answers: list[bool | None] = field(default_factory=list)
     """Same, different or not sure, for the first questions."""
     stopped: bool = False
+    version: int = 1
+    """The version of the data whose ids these are."""
 
     @property
     def finished(self) -> bool:
@@ -89,10 +93,11 @@ def start_audit(project: Project, author: str, seed: int | None = None) -> None:
         questions=[[snapshot.ids[a], snapshot.ids[b]] for a, b in pairs],
         together=[bool(labels[a] == labels[b]) for a, b in pairs],
         draws=[pairs.index(tuple(pair)) for pair in drawn],
+        version=snapshot.source.version,
     )
     with _writing:
         if open_audit(project, author) is None:
-            _save(project, [*_load(project), audit])
+            _save(project, [*_stored(project), audit])
 
 
 def open_audit(project: Project, author: str) -> Audit | None:
@@ -146,7 +151,7 @@ def unkept_answers(project: Project, author: str) -> list[Link]:
         if audit.id_column != project.schema.id_column:  # its ids may now name other rows
             continue
         for (a, b), same in zip(audit.questions, audit.answers, strict=False):
-            if same is not None:
+            if same is not None and a and b:
                 opposite = stored.get(pair_key(a, b, not same))
                 overruled = opposite is not None and opposite.created_at >= audit.started_at
                 wanted = pair_key(a, b, same) not in stored and not overruled
@@ -167,6 +172,22 @@ def _fingerprint(snapshot: Snapshot) -> str:
 
 
 def _load(project: Project) -> list[Audit]:
+    """Return the audits with their rows under the ids of today, and "" for one that is gone."""
+    source, audits = project.source, _stored(project)
+    for audit in audits:
+        if audit.version == source.version or source.versions is None:
+            continue
+        roster = source.versions.roster(audit.version)
+        if audit.id_column == roster.schema.id_column:
+            rows = np.append(roster.rows_in(source), -1)[
+                rows_of(roster.ids, chain(*audit.questions))
+            ]
+            audit.questions = np.append(source.ids, "")[rows].reshape(-1, 2).tolist()
+            audit.id_column = source.schema.id_column
+    return audits
+
+
+def _stored(project: Project) -> list[Audit]:
     return [Audit(**stored) for stored in project.get_result(RESULT) or []]
 
 
@@ -176,7 +197,7 @@ def _save(project: Project, audits: list[Audit]) -> None:
 
 def _edit(project: Project, audit_id: str, change: Callable[[Audit], None]) -> None:
     with _writing:
-        audits = _load(project)
+        audits = _stored(project)
         for audit in audits:
             if audit.id == audit_id and not audit.finished:
                 change(audit)

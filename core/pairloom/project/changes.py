@@ -62,12 +62,21 @@ class Setting:
 
 @dataclass(frozen=True)
 class Rekey:
-    """The id column changed: in all earlier edits, read each old id as its new one."""
+    """The ids changed: in all earlier edits, read each old id as its new one."""
 
     new_ids: dict[str, str]
 
 
-Change = Link | Unlink | Skip | Name | SetAside | Setting | Rekey
+@dataclass(frozen=True)
+class UseData:
+    """Turn to this version of the data."""
+
+    version: int
+    absent: dict[str, tuple[int, str]]
+    """For each id in the log that it has no row for: the version that knew the id, and as what."""
+
+
+Change = Link | Unlink | Skip | Name | SetAside | Setting | Rekey | UseData
 
 STORED_AS: dict[type, str] = {
     Link: "link",
@@ -77,6 +86,7 @@ STORED_AS: dict[type, str] = {
     SetAside: "set_aside",
     Setting: "setting",
     Rekey: "rekey",
+    UseData: "use_data",
 }
 UNDO, REDO, DATA = "undo", "redo", "data"
 

@@ -13,6 +13,7 @@ from weakref import WeakValueDictionary
 
 from platformdirs import user_data_path
 
+from pairloom.cluster.estimator import MAX_CLUSTERS
 from pairloom.data import Dataset, Schema
 from pairloom.errors import InputError
 from pairloom.numeric.memory import release_memory
@@ -20,7 +21,8 @@ from pairloom.numeric.progress import Progress
 from pairloom.project.cache import ArrayCache
 from pairloom.project.project import Project
 from pairloom.project.source import Source
-from pairloom.project.store import StorageError, Store
+from pairloom.project.store import GONE, StorageError, Store
+from pairloom.project.versions import Versions
 
 SUFFIX = ".pairloom"
 KEPT_OPEN = 4
@@ -29,6 +31,13 @@ KEPT_OPEN = 4
 def home() -> Path:
     """Return the folder for projects and caches."""
     return Path(os.environ.get("PAIRLOOM_HOME") or user_data_path("pairloom", False)).expanduser()
+
+
+def check_cluster_count(n_clusters: int | str) -> None:
+    if n_clusters != "auto" and n_clusters not in range(1, MAX_CLUSTERS + 1):
+        raise InputError(
+            f"The number of clusters must be auto, or from 1 to {MAX_CLUSTERS}; got {n_clusters}."
+        )
 
 
 @dataclass(frozen=True)
@@ -61,16 +70,17 @@ class Library:
         n_clusters: int | str,
         progress: Progress | None = None,
     ) -> Project:
+        check_cluster_count(n_clusters)
         source = Source.new(dataset, schema)
         source.check(progress)
 
         def write(draft: Path) -> None:
             with closing(Store.create(draft)) as store, store.transaction():
                 store.describe(dataset.name, n_clusters)
-                source.save(store)
+                Versions(store).add(source)
 
         store = Store.open(self._add(write))
-        source.read_images_from(store)
+        Versions(store).attach(source)
         return self._keep(Project(store, self.cache, source))
 
     def adopt(self, path: Path) -> Project:
@@ -82,8 +92,7 @@ class Library:
             try:
                 Project.from_file(draft).close()
                 with closing(Store.open(draft)) as store:
-                    # A foreign file's own hash is no safe key to the shared cache.
-                    store.put(data_key=uuid.uuid4().hex)
+                    Versions(store).renew_keys()
             except StorageError as error:
                 raise StorageError(str(error).replace(draft.name, path.name)) from error
 
@@ -92,8 +101,10 @@ class Library:
     def open(self, project_id: str) -> Project:
         path = self._path(project_id)
         if not path.is_file():
-            raise InputError("There is no such project here. It may have been deleted.")
-        return self._keep(self._live.get(project_id) or Project.from_file(path, self.cache))
+            raise StorageError(GONE)
+        project = self._live.get(project_id) or Project.from_file(path, self.cache)
+        project.refresh()
+        return self._keep(project)
 
     def recent(self) -> list[Listing]:
         """List the projects, the most recently edited first."""
@@ -106,7 +117,10 @@ class Library:
             project = self._live.pop(project_id, None)
         if project:
             project.close()
-        _remove(self._path(project_id))
+        try:
+            _remove(self._path(project_id))
+        except OSError as error:
+            raise StorageError(f"The project could not be deleted: {error.strerror}.") from error
 
     def close(self) -> None:
         with self._lock:

@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pairloom.project.changes import DATA, REDO, UNDO, Edit, Rekey, with_ids
+from pairloom.project.changes import DATA, REDO, UNDO, Edit, Rekey, UseData, ids_in, with_ids
 from pairloom.project.state import State
+
+FIRST_DATA = UseData(1, {})
 
 
 class Log:
@@ -14,8 +16,8 @@ class Log:
         self.revision = 0
         """The number of the last edit read."""
         self.last_author = ""
-        self.data_revision = 0
-        """The number of the last edit that replaced the data or the features."""
+        self.data = FIRST_DATA
+        """The version of the data in use. The ids in `edits` are those that it gives."""
         self.edits: dict[int, Edit] = {}
         """All but the undos and redos, oldest first."""
         self._undone: set[int] = set()
@@ -34,6 +36,17 @@ class Log:
     def standing(self) -> list[Edit]:
         return [edit for seq, edit in self.edits.items() if seq not in self._undone]
 
+    def used_ids(self) -> list[str]:
+        """Return every id that an edit names, undone or not."""
+        changes = (change for edit in self.edits.values() for change in edit.changes)
+        return list(dict.fromkeys(row_id for change in changes for row_id in ids_in(change)))
+
+    def version_after(self, toggled: Edit) -> int:
+        """Return the version of the data that undoing or redoing this edit leads to."""
+        undone = self._undone ^ {toggled.seq}
+        standing = (edit for seq, edit in reversed(self.edits.items()) if seq not in undone)
+        return next(filter(None, map(_data_of, standing)), FIRST_DATA).version
+
     def next_undo(self, author: str) -> Edit | None:
         return self._last(self._can_undo[author])
 
@@ -44,6 +57,11 @@ class Log:
         return self.edits[stack[-1]] if stack else None
 
     def _record(self, edit: Edit) -> None:
+        if edit.kind in (UNDO, REDO, DATA):
+            self.data = _data_of(edit) or self.data
+            for change in edit.changes:
+                if isinstance(change, Rekey):
+                    self._rekey(change.new_ids)
         can_undo, can_redo = self._can_undo[edit.author], self._can_redo[edit.author]
         if edit.target is not None:
             source, destination = (
@@ -53,12 +71,7 @@ class Log:
                 source.remove(edit.target)
                 destination.append(edit.target)
                 self._undone ^= {edit.target}
-        elif edit.kind == DATA:
-            self.data_revision = edit.seq
-            for change in edit.changes:
-                if isinstance(change, Rekey):
-                    self._rekey(change.new_ids)
-        else:
+        elif edit.kind != DATA or _data_of(edit):  # format 1 kept no data to go back to
             self.edits[edit.seq] = edit
             can_undo.append(edit.seq)
             can_redo.clear()
@@ -67,3 +80,8 @@ class Log:
         for seq, edit in self.edits.items():
             changes = (with_ids(each, lambda old: new_ids.get(old, old)) for each in edit.changes)
             self.edits[seq] = replace(edit, changes=tuple(changes))
+
+
+def _data_of(edit: Edit) -> UseData | None:
+    first = edit.changes[0] if edit.changes else None
+    return first if isinstance(first, UseData) else None

@@ -8,36 +8,40 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from pairloom.cluster.estimator import MAX_CLUSTERS
 from pairloom.data import Dataset, Features, Schema
+from pairloom.data.matching import Follow
 from pairloom.errors import InputError
 from pairloom.numeric.progress import Progress
-from pairloom.project import history
+from pairloom.project import history, replacement
+from pairloom.project.background import Background
 from pairloom.project.cache import ArrayCache
-from pairloom.project.changes import DATA, REDO, UNDO, Change, Edit, Rekey, ids_in
-from pairloom.project.derived import Derived, Layout
+from pairloom.project.changes import DATA, REDO, UNDO, Change, Edit, Rekey
+from pairloom.project.derived import Layout
 from pairloom.project.log import Log
 from pairloom.project.records import Records
 from pairloom.project.snapshot import Snapshot
+from pairloom.project.solver import Solver, Task
 from pairloom.project.source import Source
 from pairloom.project.state import State
-from pairloom.project.store import StorageError, Store
+from pairloom.project.store import Store
+from pairloom.project.versions import Versions
 
 
 class Project:
     """Thread-safe. Saving an edit never waits for a clustering."""
 
+    _log: Log
+    _source: Source
+    _solver: Solver
+    _preparing: tuple[int, Background] | None
+
     def __init__(
         self, store: Store, cache: ArrayCache | None = None, source: Source | None = None
     ) -> None:
-        self._store, self._cache = store, cache
-        self._start = State(store.get("n_clusters"), store.get("seed"))
-        self._log = Log(self._start)
-        self._log.extend(store.edits_after(0))
-        self._source = source or Source.load(store)
-        self._records = Records(store)
-        self._derived: Derived | None = None
-        self._snapshot: Snapshot | None = None
-        self._editing, self._solving = threading.RLock(), threading.RLock()
+        self._store, self._cache, self._versions = store, cache, Versions(store)
+        self._editing = threading.RLock()
+        self._read_file(source)
 
     @classmethod
     def in_memory(
@@ -50,13 +54,7 @@ class Project:
 
     @classmethod
     def from_file(cls, path: Path, cache: ArrayCache | None = None) -> Self:
-        store = Store.open(path)
-        try:
-            return cls(store, cache)
-        except InputError:
-            raise
-        except (ValueError, KeyError, TypeError, AttributeError, OSError, EOFError) as error:
-            raise StorageError(f"{path.name} is damaged or incomplete.") from error
+        return cls(Store.open(path), cache)
 
     @property
     def id(self) -> str:
@@ -65,6 +63,15 @@ class Project:
     @property
     def name(self) -> str:
         return str(self._store.get("name"))
+
+    @property
+    def read_only(self) -> bool:
+        return self._store.read_only
+
+    def refresh(self) -> None:
+        """Catch up with the file, which may have been edited, restored or deleted from outside."""
+        with self._editing:
+            self._synced()
 
     def rename(self, name: str) -> None:
         self._store.put(name=name)
@@ -132,40 +139,81 @@ class Project:
         with self._editing:
             return self._synced().state
 
+    def plan_replacement(
+        self, dataset: Dataset, schema: Schema, follow: Follow | None = None
+    ) -> tuple[replacement.Replacement, dict[str, str]]:
+        """Return what `replace_data` would do, and the ids in the log that it would change."""
+        with self._editing:
+            self._synced()
+            if self._source.versions is None:  # one-off work stores its data only if it must
+                self._versions.add(self._source)
+            old = self._source
+        planned = replacement.plan(self._versions, old, dataset, schema, follow)
+        with self._editing:
+            changes = replacement.turn(self._versions, self._synced(), planned.source)
+        return planned, next((c.new_ids for c in changes if isinstance(c, Rekey)), {})
+
     def replace_data(
-        self, dataset: Dataset, schema: Schema, author: str = "", progress: Progress | None = None
+        self,
+        dataset: Dataset,
+        schema: Schema,
+        author: str = "",
+        progress: Progress | None = None,
+        follow: Follow | None = None,
     ) -> None:
-        """Change the rows or the features. Pairs and names stay with their ids."""
-        source = Source.new(dataset, schema, self._source)
+        """Change the rows or their roles, as one undo step. Pairs and names stay with their rows.
+
+        `follow` says what to go by if the ids and the content disagree about which row is which.
+        """
+        self.refresh()
+        old = self._source
+        source = self.plan_replacement(dataset, schema, follow)[0].source
+        same_data = old.version if source.dataset is old.dataset else None
         source.check(progress)
         with self._editing:
-            log = self._synced()
-            changes = (change for edit in log.edits.values() for change in edit.changes)
-            new_ids = source.new_ids_for(self._source, {i for c in changes for i in ids_in(c)})
             with self._store.transaction():
-                source.save(self._store)
-                self._store.append(author, DATA, [Rekey(new_ids)] if new_ids else [])
+                log = self._synced()
+                if self._source is not old:
+                    raise InputError("Someone changed the data just now. Look it over, and retry.")
+                self._versions.add(source, same_data)
+                self._store.append(author, DATA, replacement.turn(self._versions, log, source))
             self._source = source
+            self._synced()
 
     def prepare(self, progress: Progress | None = None) -> Snapshot:
         """Return the current snapshot, reporting progress if the engine has to be fitted."""
-        with self._solving:
+        if ready := self._ready():
+            return ready
+        solver = self._solver
+        with solver.turn() as turn:
             with self._editing:
-                log, source = self._synced(), self._source
-                state, revision = log.state, log.revision
-            before, fitted = self._snapshot, self._derived
-            if not (fitted and fitted.source is source):
-                fitted = Derived(source, self._start.n_clusters, state.seed, self._cache, progress)
-                before = self._as_last_seen(fitted, revision)
-                self._snapshot, self._derived = before, fitted
-            assert before is not None
-            if before.revision != revision:
-                before = self._snapshot = self._advance(before, state, revision, source)
-            return before
+                log = self._synced()
+                task = Task(log.revision, self._source, log.state, log.standing())
+            if solver is self._solver:
+                return solver.solve(task, turn, progress)
+        return self.prepare(progress)
 
-    @property
-    def is_prepared(self) -> bool:
-        return self._derived is not None and self._derived.source is self._source
+    def prepare_within(self, seconds: float, progress: Progress | None = None) -> Snapshot | None:
+        """Like `prepare`, but return None once the time is up. The work carries on."""
+        with self._editing:
+            if ready := self._ready():
+                return ready
+            revision = self._log.revision
+            if self._preparing is None or self._preparing[0] != revision:
+                self._preparing = revision, Background(self.prepare)
+            work = self._preparing[1]
+        if not work.done.wait(seconds):
+            if progress:
+                progress(work.share, work.words)
+            return None
+        with self._editing:
+            if self._preparing and self._preparing[1] is work:
+                self._preparing = None
+            if work.error and self._synced().revision == revision:
+                raise work.error
+            snapshot = self._solver.snapshot
+            caught_up = snapshot and snapshot.revision >= revision
+            return snapshot if caught_up and snapshot and snapshot.source is self._source else None
 
     def snapshot(self) -> Snapshot:
         return self.prepare()
@@ -174,16 +222,12 @@ class Project:
         return self.snapshot().without_pairs
 
     def layout(self) -> Layout:
-        with self._solving:
-            self.prepare()
-            assert self._derived is not None
-            return self._derived.layout()
+        return self._solver.fit(self._source).layout()
 
     def positions(self, layout_key: str) -> np.ndarray:
         """Return the map of that key: a browser may still show the draft when UMAP is done."""
         layout = self.layout()
-        assert self._derived is not None
-        return layout.xy if layout.key == layout_key else self._derived.draft
+        return layout.xy if layout.key == layout_key else self._solver.fit(self._source).draft
 
     def history(self) -> list[history.Step]:
         """Return the edits that stand, oldest first, with what each did."""
@@ -211,43 +255,50 @@ class Project:
         self, kind: str, find: Callable[[str], Edit | None], author: str, uid: str | None
     ) -> Edit | None:
         with self._editing:
-            if edit := find(author):
-                with self._records.riding_along():
-                    self._store.append(author, kind, target=edit.seq, uid=uid)
+            self._synced()
+            with self._records.riding_along():
+                edit, source = find(author), self._source
+                if edit is None or (uid and self._store.has_edit(uid)):
+                    return None
+                changes: list[Change] = []
+                if edit.kind == DATA:
+                    if (version := self._log.version_after(edit)) != source.version:
+                        source = self._versions.load(version)
+                    changes = replacement.turn(self._versions, self._log, source)
+                    self._store.put(n_rows=len(source.ids))
+                self._store.append(author, kind, changes, edit.seq, uid)
+            self._source = source
+            self._synced()
             return edit
+
+    def _ready(self) -> Snapshot | None:
+        with self._editing:
+            revision, snapshot = self._synced().revision, self._solver.snapshot
+            current = snapshot and snapshot.revision == revision and snapshot.source is self._source
+            return snapshot if current else None
+
+    def _read_file(self, source: Source | None = None) -> None:
+        store = self._store
+        with store.readable(), store.transaction(writing=False):
+            asked = store.get("n_clusters")  # 0.1.0 stored numbers that the engine refuses
+            start = State(asked if asked == "auto" else min(asked, MAX_CLUSTERS), store.get("seed"))
+            log, records = Log(start), Records(store)
+            log.extend(store.edits_after(0))
+            self._source = source or self._versions.load(log.data.version)
+            self._log, self._records, self._epoch = log, records, store.epoch
+        self._solver = Solver(start, records, self._cache)
+        self._preparing = None
 
     def _synced(self) -> Log:
         """Catch up with the file, which other threads and processes append to."""
-        known = self._log.data_revision
-        self._log.extend(self._store.edits_after(self._log.revision))
-        if self._log.data_revision != known and self._store.get("data_key") != self._source.key:
-            self._source = Source.load(self._store)
+        with self._store.readable():
+            edits = self._store.edits_after(self._log.revision)
+            if self._store.epoch != self._epoch:
+                self._read_file()
+                return self._log
+            self._log.extend(edits)
+            if any(edit.kind in (UNDO, DATA) for edit in edits):
+                self._solver.overtake()
+            if self._log.data.version != self._source.version:
+                self._source = self._versions.load(self._log.data.version)
         return self._log
-
-    def _as_last_seen(self, fitted: Derived, revision: int) -> Snapshot:
-        """Rebuild the last clustering that was shown, so that its colours carry on."""
-        seen = min(max((seq for seq, *_ in self._records.outcomes), default=0), revision)
-        if self._snapshot is not None:
-            seen = revision
-        with self._editing:
-            standing = self._log.standing()
-        state = self._start.after(edit for edit in standing if edit.seq <= seen)
-        ids, old = fitted.source.ids, self._snapshot
-        earlier = None
-        if old is not None:
-            earlier = pd.Series(old.labels, old.ids).reindex(ids, fill_value=-1).to_numpy()
-        snapshot = Snapshot.solve(
-            state, fitted.source, fitted.model, earlier, self._records.numberings.get, seen
-        )
-        self._records.add([], snapshot)
-        return snapshot
-
-    def _advance(self, before: Snapshot, state: State, revision: int, source: Source) -> Snapshot:
-        after = Snapshot.solve(
-            state, source, before.model, before.labels, self._records.numberings.get, revision
-        )
-        with self._editing:
-            seqs = range(before.revision + 1, revision + 1)
-            edits = [self._log.edits[seq] for seq in seqs if seq in self._log.edits]
-        self._records.add(history.measure(edits, before, after, source.truth), after)
-        return after

@@ -16,6 +16,7 @@ class Records:
     def __init__(self, store: Store) -> None:
         self.outcomes, self.numberings = store.outcomes(), store.numberings()
         self._store, self._lock = store, threading.Lock()
+        self._epoch = store.epoch
         self._saved = len(self.outcomes), len(self.numberings)
         self._timer: threading.Timer | None = None
 
@@ -37,7 +38,8 @@ class Records:
             outcomes = self.outcomes[self._saved[0] :]
             numberings = dict(list(self.numberings.items())[self._saved[1] :])
             with self._store.transaction():
-                self._store.record(outcomes, numberings)
+                if self._store.epoch == self._epoch:  # else they are about another file's edits
+                    self._store.record(outcomes, numberings)
                 yield
             self._saved = len(self.outcomes), len(self.numberings)
 

@@ -5,6 +5,7 @@ the whole project, and it cannot be opened on a full disk.
 """
 
 import json
+import os
 import sqlite3
 import threading
 import uuid
@@ -15,12 +16,13 @@ from pathlib import Path
 from typing import Any, Self
 
 from pairloom.errors import InputError
+from pairloom.project.cache import content_key
 from pairloom.project.changes import Change, Edit, from_json, to_json
 
 APPLICATION_ID = 0x504C4F4D  # "PLOM"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CHUNK_BYTES = 32 << 20  # SQLite caps a value at 1 GB, and copies it while writing
-TABLES = (
+FIRST_TABLES = (
     "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
     "CREATE TABLE data (name TEXT, chunk INTEGER, bytes BLOB NOT NULL, PRIMARY KEY (name, chunk))",
     "CREATE TABLE images (name TEXT PRIMARY KEY, bytes BLOB NOT NULL)",
@@ -30,6 +32,10 @@ TABLES = (
     " agreement REAL)",
     "CREATE TABLE numberings (partition TEXT PRIMARY KEY, numbers TEXT NOT NULL)",
 )
+ADDED_TABLES = ("CREATE TABLE versions (number INTEGER PRIMARY KEY, about TEXT NOT NULL)",)
+"""New in format 2. A file may lack any of them until `upgrade` is called."""
+LATEST = "SELECT seq, uid FROM edits ORDER BY seq DESC LIMIT 1"
+GONE = "There is no such project here. It may have been deleted or moved."
 
 Outcome = tuple[int, int | None, bool | None, float | None]
 
@@ -47,54 +53,94 @@ class Store:
 
     def __init__(self, path: Path | None, mode: str = "rw") -> None:
         self.path = path
+        self.epoch = 0
+        """Rises when the file turns out to have been swapped for another, such as a backup."""
         self._lock = threading.RLock()
-        address = f"{path.resolve().as_uri()}?mode={mode}" if path else ":memory:"
-        with self._explained():
-            self._db = sqlite3.connect(
-                address, uri=True, timeout=30, check_same_thread=False, isolation_level=None
-            )
-            self._db.execute("PRAGMA synchronous = EXTRA")
+        self._db = self._connect(mode)
+        self._watched: tuple[int, ...] | None = None
+        """How the file last looked from outside, if it is being watched."""
+        self._origin: object = None
+        self._latest: list[tuple[int, str]] = []
 
     @classmethod
     def create(cls, path: Path | None) -> Self:
         store = cls(path, "rwc")
         with store.transaction() as db:
             db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-            db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-            for table in TABLES:
+            for table in FIRST_TABLES:
                 db.execute(table)
+            store.upgrade()
         return store
 
     @classmethod
     def open(cls, path: Path) -> Self:
         store = cls(path)
-        [(application,)] = store._read("PRAGMA application_id")
-        [(version,)] = store._read("PRAGMA user_version")
-        if application == APPLICATION_ID and version > FORMAT_VERSION:
-            raise StorageError(
-                f"{path.name} was saved by a newer version of Pairloom (format {version}; this one"
-                f" reads up to {FORMAT_VERSION}). Update Pairloom to open it."
-            )
-        # A file from elsewhere could hold views or triggers, so its layout must be exactly ours.
-        layout = {sql for (sql,) in store._read("SELECT sql FROM sqlite_master") if sql}
-        if application != APPLICATION_ID or layout != set(TABLES):
-            raise StorageError(f"{path.name} is not a Pairloom project.")
+        store._look_over()
         return store
+
+    @property
+    def format(self) -> int:
+        return self._read("PRAGMA user_version")[0][0]
+
+    @property
+    def read_only(self) -> bool:
+        """The journal is a file beside the project's, so the folder must be writable too."""
+        places = (self.path, self.path.parent) if self.path else ()
+        return not all(os.access(place, os.W_OK) for place in places)
+
+    def upgrade(self) -> None:
+        """Give the file the current format's tables."""
+        with self.transaction() as db:
+            for table in set(ADDED_TABLES) - self._layout():
+                db.execute(table)
+            db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+    def refresh(self) -> None:
+        """Connect anew if anything else has touched the file.
+
+        SQLite would go on with a file that was deleted or renamed over, with the permissions that
+        it first had, and with cached pages if a copy over it has been saved as often.
+        """
+        with self._lock:
+            if self._watched is None or self._db.in_transaction or self._status() == self._watched:
+                return
+            stale, self._db = self._db, self._connect("rw")
+            stale.close()
+            origin, latest = self._origin, self._latest
+            self._look_over()
+            if origin != self._origin or not all(self._has(*edit) for edit in latest):
+                self.epoch += 1
 
     def close(self) -> None:
         with self._lock:
+            self._watched = None
             self._db.close()
 
     @contextmanager
-    def transaction(self) -> Iterator[sqlite3.Connection]:
-        """Make the writes inside happen together or not at all. May be nested."""
+    def transaction(self, writing: bool = True) -> Iterator[sqlite3.Connection]:
+        """Make what is read or written inside happen together or not at all. May be nested."""
         with self._lock, self._explained():
             if self._db.in_transaction:
                 yield self._db
                 return
-            self._db.execute("BEGIN IMMEDIATE")
+            self.refresh()
+            self._db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
             with self._db:
                 yield self._db
+                latest = self._read(LATEST)
+            self._latest = latest
+            if writing and self._watched:
+                self._watched = self._status()
+
+    @contextmanager
+    def readable(self) -> Iterator[None]:
+        """Explain any failure to make sense of what is read inside."""
+        try:
+            yield
+        except InputError:
+            raise
+        except (ValueError, KeyError, TypeError, AttributeError, OSError, EOFError) as error:
+            raise StorageError(f"{self._name} is damaged or incomplete.") from error
 
     def get(self, key: str) -> Any:
         found = self._read("SELECT value FROM meta WHERE key = ?", key)
@@ -108,29 +154,44 @@ class Store:
         """Give a new project its name and the settings that its log starts from."""
         self.put(name=name, created_at=now(), n_clusters=n_clusters, seed=seed)
 
-    def read_data(self) -> dict[str, bytes]:
-        with self._lock:
-            query = "SELECT bytes FROM data WHERE name = ? ORDER BY chunk"
-            return {
-                name: b"".join(chunk for (chunk,) in self._read(query, name))
-                for (name,) in self._read("SELECT DISTINCT name FROM data")
-            }
+    def versions(self) -> dict[int, dict[str, Any]]:
+        """Describe each version of the data. Format 1 held only one, described in `meta`."""
+        if self.format > 1:
+            return {n: json.loads(about) for n, about in self._read("SELECT * FROM versions")}
+        parts = {name: name for (name,) in self._read("SELECT DISTINCT name FROM data")}
+        about = {"key": self.get("data_key"), "schema": self.get("schema"), "parts": parts}
+        return {1: about | {"name": self.get("name")}}
 
-    def write_data(
-        self, parts: Mapping[str, bytes | memoryview], images: Mapping[str, bytes]
-    ) -> None:
-        views = {name: memoryview(part).cast("B") for name, part in parts.items()}
-        chunks = (
-            (name, start // CHUNK_BYTES, view[start : start + CHUNK_BYTES])
-            for name, view in views.items()
-            for start in range(0, max(len(view), 1), CHUNK_BYTES)
-        )
-        with self.transaction() as db:
-            db.execute("DELETE FROM data")
-            db.executemany("INSERT INTO data VALUES (?, ?, ?)", chunks)
-            if not (isinstance(images, StoredImages) and images.store is self):
-                db.execute("DELETE FROM images")
-                db.executemany("INSERT INTO images VALUES (?, ?)", images.items())
+    def put_version(self, number: int, about: Mapping[str, Any]) -> None:
+        self._write("REPLACE INTO versions VALUES (?, ?)", [(number, json.dumps(about))])
+
+    def read_part(self, name: str) -> bytes:
+        chunks = self._read("SELECT bytes FROM data WHERE name = ? ORDER BY chunk", name)
+        if not chunks:
+            raise StorageError(f"{self._name} is damaged or incomplete.")
+        return b"".join(chunk for (chunk,) in chunks)
+
+    def write_part(self, part: bytes | memoryview) -> str:
+        """Store bytes under their hash, and so only once. Return that name."""
+        view = memoryview(part).cast("B")
+        name = content_key(view)
+        starts = range(0, max(len(view), 1), CHUNK_BYTES)
+        chunks = ((name, at // CHUNK_BYTES, view[at : at + CHUNK_BYTES]) for at in starts)
+        self._write("INSERT OR IGNORE INTO data VALUES (?, ?, ?)", chunks)
+        return name
+
+    def image_names(self) -> list[str]:
+        return [name for (name,) in self._read("SELECT name FROM images ORDER BY rowid")]
+
+    def read_image(self, name: str) -> bytes:
+        for (image,) in self._read("SELECT bytes FROM images WHERE name = ?", name):
+            return image
+        raise KeyError(name)
+
+    def write_image(self, image: bytes) -> str:
+        name = content_key(image)
+        self._write("INSERT OR IGNORE INTO images VALUES (?, ?)", [(name, image)])
+        return name
 
     def append(
         self,
@@ -145,13 +206,16 @@ class Store:
         self._write("INSERT OR IGNORE INTO edits VALUES (NULL, ?, ?, ?, ?, ?, ?)", [row])
 
     def has_edit(self, uid: str) -> bool:
-        return bool(self._read("SELECT 1 FROM edits WHERE uid = ?", uid))
+        with self.transaction(writing=False):
+            return bool(self._read("SELECT 1 FROM edits WHERE uid = ?", uid))
 
     def edits_after(self, seq: int) -> list[Edit]:
         query = "SELECT seq, author, created_at, kind, changes, target FROM edits WHERE seq > ?"
+        with self.transaction(writing=False):
+            found = self._read(query, seq)
         return [
             Edit(number, author, created_at, kind, from_json(changes), target)
-            for number, author, created_at, kind, changes, target in self._read(query, seq)
+            for number, author, created_at, kind, changes, target in found
         ]
 
     def last_edited(self) -> str | None:
@@ -175,6 +239,49 @@ class Store:
         with self._explained(), closing(Store(self.path, "ro")) as reader:
             (reader if self.path else self)._read("VACUUM INTO ?", str(path))
 
+    @property
+    def _name(self) -> str:
+        return self.path.name if self.path else "The project"
+
+    def _connect(self, mode: str) -> sqlite3.Connection:
+        address = f"{self.path.resolve().as_uri()}?mode={mode}" if self.path else ":memory:"
+        with self._explained():
+            db = sqlite3.connect(
+                address, uri=True, timeout=30, check_same_thread=False, isolation_level=None
+            )
+            db.execute("PRAGMA synchronous = EXTRA")
+        return db
+
+    def _status(self) -> tuple[int, ...]:
+        assert self.path
+        try:
+            found = self.path.stat()
+        except OSError as error:
+            raise StorageError(GONE) from error
+        return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns, found.st_mode
+
+    def _look_over(self) -> None:
+        """Refuse a file that is not a project of a known format, and note which project it is."""
+        status = self._status()
+        [(application,)] = self._read("PRAGMA application_id")
+        if application == APPLICATION_ID and self.format > FORMAT_VERSION:
+            raise StorageError(
+                f"{self._name} was saved by a newer version of Pairloom (format {self.format};"
+                f" this one reads up to {FORMAT_VERSION}). Update Pairloom to open it."
+            )
+        # A file from elsewhere could hold views or triggers, so its layout must be exactly ours.
+        if application != APPLICATION_ID or self._layout() - {*ADDED_TABLES} != {*FIRST_TABLES}:
+            raise StorageError(f"{self._name} is not a Pairloom project.")
+        with self.readable():
+            self._origin = self.get("created_at"), self.get("n_clusters"), self.versions()[1]["key"]
+        self._latest, self._watched = self._read(LATEST), status
+
+    def _layout(self) -> set[str]:
+        return {sql for (sql,) in self._read("SELECT sql FROM sqlite_master") if sql}
+
+    def _has(self, seq: int, uid: str) -> bool:
+        return bool(self._read("SELECT 1 FROM edits WHERE seq = ? AND uid = ?", seq, uid))
+
     def _read(self, query: str, *values: object) -> list[Any]:
         with self._lock, self._explained():
             return self._db.execute(query, values).fetchall()
@@ -188,32 +295,12 @@ class Store:
         try:
             yield
         except sqlite3.Error as error:
-            name = self.path.name if self.path else "The project"
+            kind = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
             cause = {
                 "SQLITE_FULL": "could not be saved because the disk is full. Free some space;"
                 " everything saved before is intact",
+                "SQLITE_READONLY": "could not be saved because it, or its folder, is read-only",
                 "SQLITE_NOTADB": "is not a Pairloom project",
                 "SQLITE_CORRUPT": "is damaged or incomplete",
-            }.get(getattr(error, "sqlite_errorname", ""), f"could not be read or saved ({error})")
-            raise StorageError(f"{name} {cause}.") from error
-
-
-class StoredImages(Mapping[str, bytes]):
-    """A project's thumbnails, read one at a time."""
-
-    def __init__(self, store: Store) -> None:
-        self.store = store
-
-    def __getitem__(self, name: str) -> bytes:
-        for (image,) in self.store._read("SELECT bytes FROM images WHERE name = ?", name):
-            return image
-        raise KeyError(name)
-
-    def __iter__(self) -> Iterator[str]:
-        return (name for (name,) in self.store._read("SELECT name FROM images ORDER BY rowid"))
-
-    def __len__(self) -> int:
-        return self.store._read("SELECT count(*) FROM images")[0][0]
-
-    def __bool__(self) -> bool:
-        return bool(self.store._read("SELECT 1 FROM images LIMIT 1"))
+            }.get(kind, f"could not be read or saved ({error})")
+            raise StorageError(f"{self._name} {cause}.") from error

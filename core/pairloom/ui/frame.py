@@ -1,5 +1,9 @@
 """What every page does first: sign-in, the open project and the top bar."""
 
+import logging
+import math
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from html import escape
@@ -7,15 +11,20 @@ from pathlib import Path
 from typing import NoReturn
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pairloom.errors import InputError
-from pairloom.project import Library, Project
+from pairloom.project import Library, Project, StorageError
 from pairloom.ui.access import Visitor, account_menu, admit
-from pairloom.ui.text import plain
+from pairloom.ui.text import counted, describe, plain
+from pairloom.ui.unsaved import unsaved
 
 HERE = Path(__file__).parent
 HOME = "app.py"
 PAGES = ("Map", "Clusters", "Pairs", "Progress", "Encoder", "Data", "Export")
+GLANCE_SECONDS, UNDO_AFTER_SECONDS, RETRY_SECONDS = 0.25, 2, 2
+READ_ONLY = "This project's file, or its folder, is read-only, so changes cannot be saved."
 
 
 @dataclass(frozen=True)
@@ -40,33 +49,26 @@ class Visit:
     @property
     def project(self) -> Project:
         """Looked up each time, so that an idle browser tab keeps no project in memory."""
-        return self.library.open(self.project_id)
+        try:
+            return self.library.open(self.project_id)
+        except StorageError:
+            if get_script_run_ctx(suppress_warning=True) and not unsaved(self.project_id).saving:
+                st.rerun()  # `frame` says what is wrong
+            raise
 
 
-def frame(title: str, needs_project: bool = True) -> Visit:
+def frame(title: str, needs_project: bool = True, needs_clusters: bool = True) -> Visit:
     """Start a page. The script stops here unless the visitor may go on and the project is ready."""
     st.set_page_config(f"{title} · Pairloom", (HERE / "logo.svg").read_text(), layout="wide")
     st.html(_styles())
     visitor = admit()
     visit = Visit(visitor, st.query_params.get("project", ""))
-    project, problem = None, "Open an example or a file of your own to get started."
-    try:
-        project = visit.project if visit.project_id else None
-    except InputError as error:
-        problem = str(error)
+    project, problem = _open(visit)
     _top_bar(title, project, visitor)
 
     # Always there, because an element that appears above the map would remount it.
     notice = st.empty()
-    if needs_project and project and not project.is_prepared:
-        try:
-            notice.progress(0.0, "Opening the project")
-            project.prepare(lambda share, words: _show_progress(notice, share, words))
-            notice.empty()
-        except InputError as error:
-            project, problem = None, str(error)
-    if needs_project and not project:
-        (notice.error if visit.project_id else notice.info)(plain(problem))
+    if needs_project and not _is_ready(visit, notice, problem, needs_clusters):
         home_link()
         st.stop()
     return visit
@@ -91,8 +93,88 @@ def _script(page: str) -> str:
     return HOME if page.lower() == "home" else f"pages/{page.lower()}.py"
 
 
-def _show_progress(notice: st.delta_generator.DeltaGenerator, share: float, words: str) -> None:
-    notice.progress(min(max(share, 0.0), 1.0), plain(words))
+def _is_ready(visit: Visit, notice: DeltaGenerator, problem: str, needs_clusters: bool) -> bool:
+    if not visit.project_id:
+        notice.info("Open an example or a file of your own to get started.")
+        return False
+    if problem:
+        with notice.container():
+            st.error(plain(f"{problem} {_kept(visit)}"))
+            _rerun_once(lambda: _open(visit)[0] is not None)
+        return False
+    unsaved(visit.project_id).retry()
+    if needs_clusters and not _wait_for_clusters(visit, notice):
+        return False
+    _warn_of_no_saving(visit, notice)
+    return True
+
+
+def _open(visit: Visit) -> tuple[Project | None, str]:
+    try:
+        return (visit.library.open(visit.project_id) if visit.project_id else None), ""
+    except InputError as error:
+        return None, str(error)
+
+
+def _wait_for_clusters(visit: Visit, notice: DeltaGenerator) -> bool:
+    """Show progress, and a way back if the engine is slow or fails. Tell whether it finished."""
+    try:
+        if not visit.project.prepare_within(GLANCE_SECONDS):
+            box, offer_at = notice.container(), time.monotonic() + UNDO_AFTER_SECONDS
+            bar = box.empty()
+
+            def show(share: float, words: str) -> None:
+                bar.progress(min(max(share, 0.0), 1.0), plain(words))
+
+            while not visit.project.prepare_within(GLANCE_SECONDS, show):
+                if time.monotonic() > offer_at:
+                    offer_at = math.inf
+                    with box:
+                        _offer_undo(visit, "undo-while-waiting")
+    except Exception as error:  # whatever the engine raises, the way back must be drawn
+        cause = error if isinstance(error, InputError) else "The server's log has the details."
+        if not isinstance(error, InputError):
+            logging.getLogger(__name__).exception("The clustering failed")
+        with notice.container():
+            st.error(plain(f"The clusters could not be formed. {cause} Your work is saved."))
+            with st.container(horizontal=True):
+                _offer_undo(visit, "undo-after-failure")
+                st.button("Try again")
+        return False
+    notice.empty()
+    return True
+
+
+def _offer_undo(visit: Visit, key: str) -> None:
+    if edit := visit.project.next_undo(visit.author):
+        st.button(
+            f"Undo {describe(edit.kind)}",
+            key=key,
+            icon=":material/undo:",
+            on_click=unsaved(visit.project_id).add,
+            args=(lambda: visit.project.undo(visit.author), "Undone."),
+        )
+
+
+def _warn_of_no_saving(visit: Visit, notice: DeltaGenerator) -> None:
+    clicks = unsaved(visit.project_id)
+    if clicks.actions or visit.project.read_only:
+        problem = clicks.refusal if clicks.actions else READ_ONLY
+        with notice.container():
+            st.warning(plain(f"{problem} {_kept(visit)}"), icon=":material/lock:")
+            _rerun_once(lambda: clicks.retry() and not visit.project.read_only)
+
+
+def _kept(visit: Visit) -> str:
+    if count := len(unsaved(visit.project_id).actions):
+        return f"Keep this page open: {counted(count, 'change')} will be saved as soon as possible."
+    return "Clicks that could not be saved wait in this tab until they can."
+
+
+@st.fragment(run_every=RETRY_SECONDS)
+def _rerun_once(resolved: Callable[[], bool]) -> None:
+    if resolved():
+        st.rerun()
 
 
 def _top_bar(title: str, project: Project | None, visitor: Visitor) -> None:

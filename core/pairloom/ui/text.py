@@ -26,6 +26,7 @@ UNDOABLE = {
     "audit": "keeping the check's answers",
     "column": "pairs from a column",
     "import": "an import",
+    "data": "a change to the data",
 }
 
 

@@ -29,8 +29,8 @@ class PairFile:
     """The size of the data that the file was made for, if it says."""
     names: dict[str, list[str]] = field(default_factory=dict)
     """Each cluster name, with the ids of some rows that it belongs to."""
-    fingerprints: pd.Series | None = None
-    """By id, a hash of each row's content, for data that had no ids of its own."""
+    fingerprints: pd.DataFrame | None = None
+    """By id, hashes of each row's content, for data whose ids were only numbers."""
     notes: tuple[str, ...] = ()
 
 

@@ -14,11 +14,13 @@ from pairloom.exchange.importing import (
     Import,
     IndexBaseError,
     conflicts_from,
+    first_row,
     match,
     new_changes,
     possible_bases,
     read_pairs,
 )
+from pairloom.exchange.row_order import RowOrderError
 from pairloom.project import Link, Name
 from pairloom.project.source import Source
 from pairloom.ui.export.files import table_height
@@ -115,10 +117,11 @@ def pairs_from_column(visit: Visit) -> None:
 
 def _matched(file: PairFile, source: Source, position: int) -> Import | None:
     """Match a file to the rows, asking how it counts them unless its numbers settle that."""
+    base, doubt = None, ""
     try:
-        found, doubt = match(file, source), ""
+        first_row(file, source)
     except IndexBaseError as error:
-        found, doubt = None, str(error)
+        doubt = str(error)
     bases = possible_bases(file, source)
     title = FORMATS[file.format].title if file.format in FORMATS else "table of clusters"
     (st.warning if doubt else st.caption)(plain(doubt or f"{file.name}: {title}."))
@@ -130,7 +133,20 @@ def _matched(file: PairFile, source: Source, position: int) -> Import | None:
             horizontal=True,
             key=f"base-{position}-{file.name}",
         )
-        found = None if base is None else match(file, source, base)
+        if base is None:
+            return None
+    try:
+        found: Import | None = match(file, source, base)
+    except RowOrderError as error:
+        st.warning(plain(error))
+        made_for = st.radio(
+            "Which rows was it made for? If none of these, replace the data with those first.",
+            error.choices,
+            index=None,
+            format_func={number: plain(words) for number, words in error.choices.items()}.get,
+            key=f"order-{position}-{file.name}-{source.version}",
+        )
+        found = None if made_for is None else match(file, source, base, made_for)
     for note in found.notes if found else ():
         st.caption(plain(note))
     return found

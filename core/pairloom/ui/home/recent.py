@@ -67,8 +67,12 @@ def _confirm_deletion(visit: Visit, listing: Listing) -> None:
         if st.button("Keep it"):
             st.rerun()
         if st.button("Delete the project", type="primary"):
-            visit.library.delete(listing.id)
-            go("home")
+            try:
+                visit.library.delete(listing.id)
+            except InputError as error:
+                st.error(plain(error))
+            else:
+                go("home")
 
 
 def _ago(moment: str) -> str:

@@ -1,20 +1,23 @@
 """The Data page: what was done to the data, other roles, and a corrected file."""
 
-from dataclasses import replace
-
-import pandas as pd
 import streamlit as st
 
-from pairloom.data import FEATURE_ROLES, Dataset, Role, Schema, carry_over, with_departed
+from pairloom.data import Dataset, Schema, carry_over
+from pairloom.data.matching import Follow
 from pairloom.data.wording import counted, listed
 from pairloom.errors import InputError
+from pairloom.exchange.pairs import stored_pairs
 from pairloom.project import Project
+from pairloom.project.pairs import rows_of
+from pairloom.project.pictures import with_kept_pictures
 from pairloom.project.source import Source
 from pairloom.ui.columns import RoleForm, role_form
 from pairloom.ui.frame import Visit
 from pairloom.ui.home import preview
 from pairloom.ui.home.confirm import review
+from pairloom.ui.home.forecast import forecast
 from pairloom.ui.home.upload import Upload, reading_options, uploader
+from pairloom.ui.review import report_back, undo_and_redo
 from pairloom.ui.state import remember
 from pairloom.ui.text import plain
 
@@ -27,7 +30,10 @@ def data_page(visit: Visit) -> None:
         _replacement(visit, upload)
         return
     source = project.source
-    preview.heading(source.dataset)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        preview.heading(source.dataset)
+        undo_and_redo(visit)
+    report_back()
     _unmatched(project)
     left, right = st.columns(2, gap="large")
     with left:
@@ -64,11 +70,11 @@ def _roles(visit: Visit, source: Source) -> None:
         st.rerun()
 
 
-def _saved(visit: Visit, dataset: Dataset, schema: Schema) -> bool:
+def _saved(visit: Visit, dataset: Dataset, schema: Schema, follow: Follow | None = None) -> bool:
     try:
         with st.spinner("Saving"):
             visit.project.replace_data(
-                dataset, schema, visit.author, progress=preview.progress_bar()
+                dataset, schema, visit.author, preview.progress_bar(), follow
             )
     except InputError as error:
         st.error(plain(error), icon=":material/error:")
@@ -83,69 +89,33 @@ def _replacement(visit: Visit, upload: Upload) -> None:
         reading_options(upload)
         st.button("Keep the current data", icon=":material/arrow_back:", on_click=upload.discard)
         return
-    if not dataset.images and project.schema.column(Role.IMAGE) in dataset.table:
-        dataset = replace(dataset, images=project.dataset.images)
-    form = upload.form = upload.form or RoleForm(carry_over(project.schema, dataset))
+    pictured = with_kept_pictures(dataset, project.source)
+    form = upload.form = upload.form or RoleForm(carry_over(project.schema, pictured))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         preview.heading(dataset)
         st.button("Keep the current data", on_click=upload.discard)
         confirmed = st.button("Replace the data", type="primary")
     status = st.container()
+    follow = None
 
     def plan(schema: Schema) -> list[str]:
+        nonlocal follow
         with status:
-            _forecast(project, dataset, schema)
+            follow = forecast(project, dataset, schema, upload.key)
         return []
 
-    schema = review(upload, form, dataset, plan, None if confirmed else status)
+    schema = review(upload, form, pictured, plan, None if confirmed else status)
     with status:
-        remembers = confirmed and not project.schema.id_column
-        stored = with_departed(dataset, project.dataset, project.ids) if remembers else dataset
-        if confirmed and _saved(visit, stored, schema):
+        if confirmed and _saved(visit, dataset, schema, follow):
             upload.discard()
             st.rerun()
 
 
-def _forecast(project: Project, dataset: Dataset, schema: Schema) -> None:
-    """Say what the replacement would do, since the rows it removes are not kept."""
-    old = project.source
-    new = Source.new(dataset, schema, old)
-    renamed = new.new_ids_for(old, old.ids)
-    kept = pd.Series(old.ids.map(lambda id: renamed[id]) if renamed else old.ids).isin(new.ids)
-    pairs = project.snapshot().pairs
-    lost = sum(not (kept[pair.row_a] and kept[pair.row_b]) for pair in pairs)
-    how = f"by {listed([schema.id_column])}" if schema.id_column else "by their content"
-    lines = [
-        f"{kept.sum():,} of the {counted(len(kept), 'current row')} were found again, {how}; "
-        f"{counted(dataset.n_rows - kept.sum(), 'row')} would be new."
-    ]
-    waiting = {end for pair in project.snapshot().unmatched for end in (pair.a, pair.b)}
-    if new.ids.isin(waiting.difference(old.ids[kept.to_numpy()])).any():
-        lines.append("It brings back rows that some of your pairs are waiting for.")
-    if lost:
-        lines.append(
-            f"{lost:,} of your {counted(len(pairs), 'pair')} would wait for their rows to return."
-        )
-    elif pairs:
-        lines.append("All of your pairs still apply.")
-    absent = [
-        column for column in old.schema.columns(*FEATURE_ROLES) if column not in dataset.table
-    ]
-    if old.dataset.vectors is not None and dataset.vectors is None:
-        absent.insert(0, "the vectors")
-    if absent:
-        lines.append(f"The new file lacks {listed(absent)}, which the clusters were based on.")
-    lines.append("Undo does not take a replacement back; loading the earlier file again does.")
-    (st.warning if lost or absent or not kept.any() else st.info)(plain(" ".join(lines)))
-
-
 def _unmatched(project: Project) -> None:
-    snapshot = project.snapshot()
-    names = [name for name, home in snapshot.name_homes.items() if home is None]
+    pairs, anchors = stored_pairs(project).unmatched, project.state.names
+    names = [name for name, ids in anchors.items() if rows_of(project.ids, ids).max() < 0]
     waiting = [
-        counted(len(found), noun)
-        for found, noun in ((snapshot.unmatched, "pair"), (names, "name"))
-        if found
+        counted(len(found), noun) for found, noun in ((pairs, "pair"), (names, "name")) if found
     ]
     if not waiting:
         return
@@ -165,7 +135,7 @@ def _unmatched(project: Project) -> None:
                 ),
                 "By": pair.author,
             }
-            for pair in snapshot.unmatched
+            for pair in pairs
         ]
         if rows:
             st.dataframe(rows, hide_index=True, height=min(len(rows) * 28 + 37, 200), row_height=28)

@@ -40,6 +40,8 @@ def _exchange(visit: Visit, mount: Any) -> None:
         st.error(plain(error))
         home_link()
         return
+    if reply is None:
+        st.rerun()  # `frame` waits for the engine, with undo at hand
     mount(key=KEY, data=reply, on_mail_change=lambda: None)
 
 

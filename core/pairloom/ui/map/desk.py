@@ -7,11 +7,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from pairloom.project import ASIDE, Snapshot
+from pairloom.project import ASIDE, Project, Snapshot
 from pairloom.project.simulation import Simulation
 from pairloom.ui.text import counted
 
 T = TypeVar("T")
+PATIENCE_SECONDS = 5.0
 
 
 @dataclass
@@ -25,6 +26,10 @@ class Desk:
     moved: np.ndarray = field(default_factory=lambda: np.empty(0, np.int32))
     status: str = ""
     trouble: bool = False
+    news: str = ""
+    """What was last done, until its clusters are shown."""
+    busy: bool = False
+    failed: bool = False
     question: tuple[int, int] | None = None
     jump: dict[str, Any] | None = None
     simulation: Simulation | None = None
@@ -35,6 +40,15 @@ class Desk:
         if name not in self._memos or self._memos[name][0] != key:
             self._memos[name] = key, make()
         return self._memos[name][1]
+
+    def clusters_in_time(self, project: Project) -> Snapshot | None:
+        """Wait for the engine, but not for long: the next mail may hold an undo."""
+        try:
+            self.failed = False
+            return project.prepare_within(PATIENCE_SECONDS / (5 if self.busy else 1))
+        except Exception:  # `frame` tries again, and reports it
+            self.failed = True
+            return None
 
     def say(self, words: str, trouble: bool = False) -> None:
         self.status, self.trouble = words, trouble

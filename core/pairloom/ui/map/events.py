@@ -1,6 +1,7 @@
 """What each event from the browser does to the project."""
 
 import logging
+from itertools import accumulate
 from typing import Any
 
 from pairloom.cluster.estimator import MAX_CLUSTERS
@@ -20,10 +21,15 @@ def handle(project: Project, author: str, desk: Desk, events: list[Event]) -> tu
     """
     done, desk.handled = set(desk.handled), []
     news = trouble = ""
-    for event in events:
+    for place, event in enumerate(events):
         try:
             if event["uid"] not in done and not project.has_edit(event["uid"]):
-                news = _apply(project, author, event)
+                if not _needs_clusters(event) or desk.clusters_in_time(project):
+                    news = _apply(project, author, event)
+                elif withdrawn := _withdrawn(events[place:]):
+                    done |= withdrawn
+                else:
+                    break
         except StorageError as error:
             return news, f"{error} Your clicks are kept here until it can be saved."
         except InputError as error:
@@ -35,15 +41,26 @@ def handle(project: Project, author: str, desk: Desk, events: list[Event]) -> tu
     return news, trouble
 
 
+def _needs_clusters(event: Event) -> bool:
+    return "a" not in event and event["type"] not in ("undo", "redo")
+
+
+def _withdrawn(events: list[Event]) -> set[str]:
+    """Return the first events, if the undos among them take all the others back."""
+    standing = accumulate(-1 if event["type"] == "undo" else 1 for event in events)
+    end = next((place + 1 for place, count in enumerate(standing) if count == 0), 0)
+    return {event["uid"] for event in events[:end]}
+
+
 def _apply(project: Project, author: str, event: Event) -> str:
-    if event.get("data") != project.source.key:
-        raise InputError("The data was changed just before that click. Please make it again.")
     if event["type"] == "undo":
         edit = project.undo(author, event["uid"])
         return f"Undid {describe(edit.kind)}." if edit else ""
     if event["type"] == "redo":
         edit = project.redo(author, event["uid"])
         return f"Redid {describe(edit.kind)}." if edit else ""
+    if event.get("data") != project.source.key:
+        raise InputError("The data was changed just before that click. Please make it again.")
     kind, changes, news = (_on_pair if "a" in event else _on_clusters)(project, author, event)
     project.commit(author, kind, changes, event["uid"])
     return news if changes else ""

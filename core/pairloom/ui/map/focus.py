@@ -10,20 +10,20 @@ import numpy as np
 
 from pairloom.errors import InputError
 from pairloom.insight.rows import find_rows
-from pairloom.project import ASIDE, Project
+from pairloom.project import ASIDE, Project, Snapshot
 
 Focus = dict[str, Any]
 
 
-def rows_in(project: Project, focus: Focus | None) -> np.ndarray:
+def rows_in(project: Project, focus: Focus | None, shown: Snapshot | None = None) -> np.ndarray:
     match focus:
         case {"kind": "row", "row": row}:
             return np.array([checked_row(project, row)])
         case {"kind": "cluster", "cluster": int(cluster)}:
-            snapshot = project.snapshot()
+            snapshot = shown or project.snapshot()
             return np.flatnonzero(snapshot.aside) if cluster == ASIDE else snapshot.members(cluster)
         case {"kind": "blank"}:
-            return np.flatnonzero(project.snapshot().blank)
+            return np.flatnonzero((shown or project.snapshot()).blank)
         case {"kind": "search", "text": str(text)}:
             return np.asarray(find_rows(project, text), dtype=int)
         case {"kind": "lasso", "polygon": polygon, "layout": str(layout)}:

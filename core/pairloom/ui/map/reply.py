@@ -24,10 +24,15 @@ NO_ROWS = np.empty(0, np.int32)
 
 def respond(
     project: Project, author: str, desk: Desk, mail: dict[str, Any] | None, guided: bool = False
-) -> bytes:
+) -> bytes | None:
+    """Return the reply, or None if there are no clusters to show."""
     mail = mail if mail and mail.get("project") == project.id else {}
     posted = mail.get("events", [])
     _catch_up(project, author, desk, posted)
+    if desk.failed or desk.snapshot is None or desk.snapshot.source is not project.source:
+        return None
+    # Until its effect shows, an answer stays in the outbox, where it blocks a second one.
+    answers = {event["uid"] for event in posted if desk.busy and event["type"] == "answer"}
     view = mail.get("view", {})
     if view.get("data") != project.source.key:
         view, mail = {}, {**mail, "hover": None}  # they name rows of other data
@@ -37,11 +42,11 @@ def respond(
         "data": project.source.key,
         "heard": bool(mail),
         "stamp": mail.get("stamp"),
-        "acknowledged": desk.handled,
-        "stuck": len(desk.handled) < len(posted),
+        "acknowledged": [uid for uid in desk.handled if uid not in answers],
+        "stuck": len(desk.handled) < len(posted) or desk.busy,
         "answered": any(event["type"] == "answer" for event in posted),
         "jump": desk.jump,
-        "controls": _controls(project, author, view),
+        "controls": _controls(project, desk.snapshot, author, view),
     }
     have = mail.get("have", {})
     return _pack(header, {k: v for k, v in arrays.items() if have.get(k) != header["versions"][k]})
@@ -49,11 +54,15 @@ def respond(
 
 def _catch_up(project: Project, author: str, desk: Desk, posted: list[events.Event]) -> None:
     news, trouble = events.handle(project, author, desk, posted)
-    snapshot = project.snapshot()
-    if snapshot is not desk.snapshot:
+    snapshot = desk.clusters_in_time(project)
+    desk.news, desk.busy = news or desk.news, snapshot is None
+    if snapshot is None:
+        desk.say(f"{desk.news} Still forming the clusters. You can wait, or undo.".lstrip())
+    elif snapshot is not desk.snapshot:
         editor = project.last_author
         elsewhere = "Updated." if editor in (author, "") else f"{editor} made a change."
-        desk.turn_to(snapshot, news or elsewhere, own=editor == author)
+        desk.turn_to(snapshot, desk.news or elsewhere, own=editor == author)
+        desk.news = ""
     if trouble:
         desk.say(trouble, trouble=True)
 
@@ -64,7 +73,9 @@ def _scene(
     assert desk.snapshot is not None
     current = shown = desk.snapshot
     layout, focus, moved, status = project.layout(), view.get("focus"), desk.moved, desk.status
-    selected = desk.memo("rows", _selection_key(current, focus), lambda: rows_in(project, focus))
+    selected = desk.memo(
+        "rows", _selection_key(current, focus), lambda: rows_in(project, focus, current)
+    )
     if view.get("watch") is not None and project.source.truth is not None:
         simulation = lesson.advance(project, desk, view["watch"])
         shown, moved, selected = simulation.snapshot, simulation.moved, NO_ROWS
@@ -105,7 +116,7 @@ def _scene(
         "revision": current.revision + 1,
         "pairs": len(current.pairs) + len(current.conflicts),
         "final": layout.final,
-        "refining": not (layout.final or layout.failed),
+        "refining": desk.busy or not (layout.final or layout.failed),
         "keys": colours.keys,
         "captions": desk.memo(
             "names", (shown, layout.key), lambda: paint.captions(project, shown, layout.xy)
@@ -168,8 +179,9 @@ def _progress(layout: Layout) -> Html:
     return tag("span", "Draft map, ready to click. Refining it", bar, title=layout.message)
 
 
-def _controls(project: Project, author: str, view: dict[str, Any]) -> dict[str, dict[str, Any]]:
-    snapshot = project.snapshot()
+def _controls(
+    project: Project, snapshot: Snapshot, author: str, view: dict[str, Any]
+) -> dict[str, dict[str, Any]]:
     asked = snapshot.state.n_clusters
     controls: dict[str, dict[str, Any]] = {
         ".n-clusters": {"value": len(snapshot.sizes) if asked == "auto" else asked},

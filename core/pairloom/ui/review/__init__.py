@@ -8,11 +8,12 @@ from typing import Any, Literal
 import streamlit as st
 
 from pairloom.errors import InputError
-from pairloom.project import Change, Snapshot
+from pairloom.project import Change, Snapshot, StorageError
 from pairloom.ui.frame import Visit
 from pairloom.ui.markup import tag
 from pairloom.ui.state import forget, remember, widget_value
 from pairloom.ui.text import describe, plain
+from pairloom.ui.unsaved import unsaved
 
 POLL_SECONDS = 2
 
@@ -32,9 +33,12 @@ def feedback() -> Feedback:
 
 def attempt(action: Callable[[], object], news: str = "") -> None:
     """Do something to the project, and have the page say how it went."""
+    clicks = unsaved(st.query_params.get("project", ""))
+    clicks.add(action, news)
     try:
-        action()
-        feedback().news = news
+        feedback().news = clicks.save()
+    except StorageError:
+        pass  # it waits, and `frame` says so
     except InputError as error:
         feedback().trouble = str(error)
         feedback().refusals += 1
@@ -47,26 +51,30 @@ def save(visit: Visit, kind: str, changes: Callable[[], Sequence[Change]], news:
 
 def heading(visit: Visit, snapshot: Snapshot, title: str, summary: str) -> None:
     """Draw the title with undo and redo, and rerun the page whenever anyone edits the project."""
-    project = visit.project
     with st.container(key="review-heading", horizontal=True, vertical_alignment="center"):
         st.html(tag("div.review-title", tag("h1", title), tag("span.muted", summary)))
-        for word, done, edit, step in [
-            ("Undo", "Undid", project.next_undo(visit.author), _undo),
-            ("Redo", "Redid", project.next_redo(visit.author), _redo),
-        ]:
-            what = describe(edit.kind) if edit else ""
-            st.button(
-                word,
-                help=f"{word} {what}" if edit else None,
-                icon=f":material/{word.lower()}:",
-                disabled=not edit,
-                key=word.lower(),
-                on_click=step,
-                args=(visit, f"{done} {what}."),
-            )
+        undo_and_redo(visit)
     with st.container(key="review-unseen"):
         _follow(visit, snapshot.revision)
     report_back()
+
+
+def undo_and_redo(visit: Visit) -> None:
+    project = visit.project
+    for word, done, edit, step in [
+        ("Undo", "Undid", project.next_undo(visit.author), _undo),
+        ("Redo", "Redid", project.next_redo(visit.author), _redo),
+    ]:
+        what = describe(edit.kind) if edit else ""
+        st.button(
+            word,
+            help=f"{word} {what}" if edit else None,
+            icon=f":material/{word.lower()}:",
+            disabled=not edit,
+            key=word.lower(),
+            on_click=step,
+            args=(visit, f"{done} {what}."),
+        )
 
 
 def report_back() -> None:
@@ -133,9 +141,5 @@ def _redo(visit: Visit, news: str) -> None:
 
 @st.fragment(run_every=POLL_SECONDS)
 def _follow(visit: Visit, shown: int) -> None:
-    try:
-        outdated = visit.project.revision != shown
-    except InputError:  # deleted meanwhile, which a full run explains
-        outdated = True
-    if outdated:
+    if visit.project.revision != shown:
         st.rerun()

@@ -1,0 +1,55 @@
+"""Pictures outlive the table that they came with."""
+
+from collections import ChainMap
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from pairloom.data import Dataset, column_text
+from pairloom.data.images import image_column
+from pairloom.data.wording import counted
+from pairloom.project.source import Source
+from pairloom.project.versions import StoredImages
+
+UNPICTURED = "Found no single picture"
+
+
+def with_kept_pictures(dataset: Dataset, old: Source, rows: np.ndarray | None = None) -> Dataset:
+    """Add the project's pictures that the new table names and did not bring.
+
+    With `rows`, each row's position in `old`, a picture stays with its row whatever its name now.
+    """
+    if old.versions is None or dataset is old.dataset:
+        return dataset
+    held: dict[str, str] = {}
+    for version in [*old.versions.numbers()[::-1], old.version]:
+        held |= old.versions.pictures(version).stored_as
+    was = image_column(old.dataset, old.schema)
+    column = was if was in dataset.table else _naming_column(dataset, held)
+    if column is None:
+        return dataset
+    names = earlier = column_text(dataset, column).to_numpy(object)
+    if rows is not None and was:
+        earlier = np.where(rows >= 0, column_text(old.dataset, was).to_numpy(object)[rows], "")
+    kept = {
+        name: held[before]
+        for name, before in zip(names, earlier, strict=True)
+        if before in held and name not in dataset.images
+    }
+    if not kept:
+        return dataset
+    layers: list[Any] = [dataset.images, StoredImages(old.versions.store, kept)]
+    images = ChainMap(*layers)
+    lacking = sum(name not in images for name in names)
+    notes = [note for note in dataset.notes if not note.startswith(UNPICTURED)]
+    notes.append(f"Kept {counted(len(kept), 'picture')} that the project already had.")
+    notes += [f"{UNPICTURED} for {counted(lacking, 'row')}."] if lacking else []
+    return replace(dataset, images=images, notes=tuple(notes))
+
+
+def _naming_column(dataset: Dataset, held: dict[str, str]) -> str | None:
+    """Find a renamed column of picture names. Any column of numbers could match 1, 2, 3."""
+    names = [name for name in held if not name.isdecimal()]
+    hits = {c: column_text(dataset, c).isin(names).sum() for c in (dataset.table if names else ())}
+    return max(hits, key=hits.__getitem__) if any(hits.values()) else None
