@@ -36,9 +36,10 @@ def column_role(dataset: Dataset, name: str, profile: Profile) -> Role:
     return Role.DISPLAY if _is_rounding_noise(profile) else Role.NUMBER
 
 
-def is_text(profile: Profile) -> bool:
+def _is_text(profile: Profile) -> bool:
     """Tell whether cells are varied phrases, in any script, rather than names or categories."""
-    if profile.numeric or profile.share(r"\S\s+\S|[^\x00-\x7f]") < 0.05:
+    set_phrases = profile.distinct <= FEW_LEVELS and profile.text.duplicated(keep=False).all()
+    if profile.numeric or set_phrases or profile.share(r"\S\s+\S|[^\x00-\x7f]") < 0.05:
         return False
     phrasing = profile.phrasing
     many = FEW_LEVELS if phrasing.words >= 5 else MAX_CATEGORIES
@@ -52,11 +53,17 @@ def repeats(profile: Profile, most: int = MAX_CATEGORIES) -> bool:
 
 def _role_of_words(dataset: Dataset, name: str, profile: Profile) -> Role:
     words = name_words(name)
-    if profile.share(DATE) > 0.8 and not Hint.ID.fits(words):
+    if Hint.ID.fits(words):
+        return _id_if_unique(dataset, name)
+    if profile.share(DATE) > 0.8:
         return Role.DISPLAY
-    if is_text(profile) and profile.share(NOT_WORDS) < 0.8:
-        return Role.TEXT
-    if Hint.ID.fits(words) or _are_unique_codes(dataset, name, profile):
+    # "liver rep 1" names a sample, but the subject of an e-mail is text.
+    numbered = profile.varied == 1 and profile.share(r"\d") > 0.9
+    if numbered and Hint.SUBJECT.fits(words):
+        return _id_if_unique(dataset, name)
+    if _is_text(profile) and profile.share(NOT_WORDS) < 0.8:
+        return Role.DISPLAY if numbered and profile.phrasing.words < 3 else Role.TEXT
+    if _are_unique_codes(dataset, name, profile):
         return _id_if_unique(dataset, name)
     few = repeats(profile) or 1 < profile.distinct <= 3
     if not ((few and profile.filled > 0.3) or name in dataset.categorical):
@@ -71,12 +78,12 @@ def _role_of_whole_numbers(dataset: Dataset, name: str, profile: Profile) -> Rol
     words, levels = name_words(name), profile.levels
     first, unique = name == dataset.table.columns[0], profile.varied == 1
     padded = profile.share(r"^0\d+$") > 0.05
-    if Hint.ID.fits(words) or (padded and unique):
-        return _id_if_unique(dataset, name)
     counter = _counts_rows(dataset, name, profile)
-    # Unlike amounts, serial numbers are in order or all about as long.
-    serial = counter or (first and _rises(profile)) or np.median(levels) > max(levels[-1] / 3, 1e5)
-    if Hint.NUMBERING.fits(words) and unique and (serial or (first and words in ("no", "nr", "#"))):
+    # Unlike amounts, serial numbers are in order, or long and all of one length.
+    serial = counter or (first and _rises(profile)) or (_one_width(levels) and levels[0] >= 1e5)
+    numbered = Hint.NUMBERING.fits(words) and (serial or (first and words in ("no", "nr", "#")))
+    named = Hint.ID.fits(words) or Hint.SUBJECT.fits(words)
+    if named or (unique and (padded or numbered or Hint.JOINED_ID.fits(words))):
         return _id_if_unique(dataset, name)
     if counter or (first and _is_unnamed_index(dataset, words, profile)):
         return Role.DISPLAY
@@ -119,6 +126,10 @@ def _counts_rows(dataset: Dataset, name: str, profile: Profile) -> bool:
     return bool(np.sum(ranked == 1) >= 12 * (1 + np.sum(ranked == 0)))
 
 
+def _one_width(levels: np.ndarray) -> bool:
+    return len(str(int(levels[0]))) == len(str(int(levels[-1])))
+
+
 def _rises(profile: Profile) -> bool:
     return len(profile.numbers) > 2 and bool((np.diff(profile.numbers) > 0).all())
 
@@ -151,7 +162,7 @@ def _are_codes(words: str, profile: Profile) -> bool:
         return True
     if levels[0] < 0 or len(levels) < 2:
         return False
-    one_width = levels[0] >= 100 and len(str(int(levels[0]))) == len(str(int(levels[-1])))
+    one_width = levels[0] >= 100 and _one_width(levels)
     if Hint.CODE.fits(words):
         return one_width or repeats(profile) or np.median(levels) >= 1000
     if Hint.KIND.fits(words):

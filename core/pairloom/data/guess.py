@@ -9,6 +9,7 @@ import numpy as np
 from pairloom.data.column_roles import FEW_LEVELS, column_role, repeats
 from pairloom.data.dataset import Dataset
 from pairloom.data.hints import Hint, name_words
+from pairloom.data.images import naming_column
 from pairloom.data.profiles import SAMPLE_ROWS, Profile, profile_column
 from pairloom.data.schema import FEATURE_ROLES, Role, Schema
 
@@ -31,7 +32,9 @@ def guess_schema(dataset: Dataset, known: Mapping[str, Role] | None = None) -> S
     roles |= dict.fromkeys(_flags_of_a_matrix(dataset, profiles, roles), Role.NUMBER)
     ids = sorted(_having(roles, Role.ID), key=_id_rank)
     exported = _exported(profiles)
-    roles |= dict.fromkeys([*ids[1:], *exported], Role.DISPLAY) | _image_names(dataset, profiles)
+    roles |= dict.fromkeys([*ids[1:], *exported], Role.DISPLAY)
+    if column := naming_column(dataset):
+        roles[column] = Role.IMAGE
     roles = Schema(roles).with_roles(known).roles
     has_content = dataset.vectors is not None or bool(dataset.images)
     undecided = {name: p for name, p in profiles.items() if name not in known}
@@ -56,15 +59,6 @@ def carry_over(schema: Schema, dataset: Dataset) -> Schema:
         added = [name for name in roles if name not in known and roles[name] in FEATURE_ROLES]
         roles = roles | dict.fromkeys(added, Role.DISPLAY)
     return replace(schema, roles=roles, logged=tuple(c for c in schema.logged if c in known))
-
-
-def _image_names(dataset: Dataset, profiles: Profiles) -> Roles:
-    if not dataset.images:
-        return {}
-    found = {
-        name: sum(cell in dataset.images for cell in set(p.text)) for name, p in profiles.items()
-    }
-    return {max(found, key=lambda name: found[name]): Role.IMAGE}
 
 
 def _having(roles: Roles, *wanted: Role) -> list[str]:
@@ -116,9 +110,9 @@ def _are_names(profile: Profile) -> bool:
 
 
 def _is_prose(profile: Profile) -> bool:
-    """Names are short and Have Capitals. In a script without capitals, only length tells."""
+    """Names are short, and start and end with a capitalised word."""
     words = profile.phrasing.words
-    uncapitalised = profile.share(r"^\p{Ll}" if words < 2.5 else r"(^|\s)\p{Ll}") > 0.3
+    uncapitalised = profile.share(r"^\p{Ll}" if words < 2.5 else r"^\p{Ll}|\s\p{Ll}\S*$") > 0.3
     caseless = words >= 3 and profile.share(r"\p{Ll}") < 0.5
     return profile.filled > 0.3 and (words >= 5 or uncapitalised or caseless)
 

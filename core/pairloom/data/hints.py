@@ -7,12 +7,11 @@ from enum import Enum
 class Hint(Enum):
     """Each value matches a whole name, as lower-case words with one space between them."""
 
-    UNNAMED = r"((column|unnamed|level) )?\d*"
-    ID = (
-        r"(.* )?(id|uid|uuid|guid|barcode|accession|identifier|idx)|id( [^\W\d]+)+"
-        r"|index|key|(row|sample|subject|patient|participant)( (no|nr|num|number|#))?"
-    )
-    NUMBERING = r"(.* )?(no|nr|num|number|#)|\w*(?<!ac)(?<!lip)(?<![ou])id"
+    UNNAMED = r"(column|unnamed|level)?[ \d]*"
+    ID = r"(.* )?(id|uid|uuid|guid|barcode|accession|identifier|idx)|id( [^\W\d]+)+"
+    SUBJECT = r"index|key|(row|sample|subject|patient|participant)( (name|no|nr|num|number|#))?"
+    NUMBERING = r"(.* )?(no|nr|num|number|#)"
+    JOINED_ID = r"\w*(?<!ac)(?<!lip)(?<![ou])id"
     CODE = r"(?!.* (of|per|on) )(.* )?(\w*code|zip|plz|sku|phone)( (no|number))?"
     KIND = (
         r"(?!(n|num|number|no) |.* (of|per) )(.* )?"

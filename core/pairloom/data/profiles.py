@@ -91,9 +91,10 @@ def profile_column(column: pd.Series, decimal_comma: bool) -> Profile:
 
 def hardly_varies(numbers: np.ndarray) -> bool:
     """Tell whether numbers are all the same, but for the rounding errors of floating point."""
-    if not len(numbers) or numbers.min() == numbers.max():
+    low, high = numbers.min(initial=np.inf), numbers.max(initial=-np.inf)
+    if low >= high:
         return True
-    size, span = np.abs(numbers).max(), np.ptp(numbers)
+    size, span = max(high, -low), high - low
     if size < 1e-12:
         # What is left of a zero is a small multiple of a power of two; a p-value is not.
         digits = np.frexp(numbers)[0] * 256

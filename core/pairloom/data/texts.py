@@ -31,7 +31,9 @@ PADDING = (
     "|comentários?|commento|commentaar|комментариев|تعليق|कोई|कुछ|टिप्पणी"
     "|意[见見]|建[议議]|[评評][论論]|了|特に|특별히|ความคิดเห็น|ครับ|ค่ะ"
 )
-STOCK_ANSWER = rf"^(({PADDING}) ?)*({REFUSALS})( ?({REFUSALS}|{PADDING}))*$"
+SPACED_ANSWER, UNSPACED_ANSWER = (
+    rf"^(({PADDING}){gap})*({REFUSALS})({gap}({REFUSALS}|{PADDING}))*$" for gap in (" ", " ?")
+)
 LONGEST_STOCK_ANSWER = 40
 
 
@@ -40,7 +42,9 @@ def says_nothing(texts: pd.Series) -> np.ndarray:
     text = trimmed(texts)
     short = np.asarray(pc.utf8_length(text)) <= LONGEST_STOCK_ANSWER
     nothing = is_missing(text)
-    nothing[short] |= matches(_plain(text.filter(short)), f"^$|{STOCK_ANSWER}")
+    plain = _plain(text.filter(short))
+    unspaced = matches(plain, f"[{UNSPACED}]") & matches(plain, UNSPACED_ANSWER)
+    nothing[short] |= unspaced | matches(plain, f"^$|{SPACED_ANSWER}")
     return nothing
 
 

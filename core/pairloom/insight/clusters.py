@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from pairloom.data import Dataset, Role, Schema, column_codes, column_numbers
+from pairloom.data.features.extremes import missing_codes, without
 from pairloom.data.features.words import joined_text
 from pairloom.insight.contrast import (
     CategoryContrast,
@@ -114,7 +115,7 @@ def _contrasts(
     table: Dataset, schema: Schema, sample: Sample
 ) -> list[NumberContrast | CategoryContrast]:
     contrasts: list[NumberContrast | CategoryContrast] = [
-        NumberContrast(column, column_numbers(table, column), sample)
+        NumberContrast(column, _measured(table, column), sample)
         for column in schema.columns(Role.NUMBER)
     ]
     # Display-only columns count too: a cluster that is just one batch is worth knowing about.
@@ -122,6 +123,11 @@ def _contrasts(
         if table.table[column].nunique() <= min(MAX_CATEGORIES, table.n_rows // 2):
             contrasts.append(CategoryContrast(column, *column_codes(table, column), sample))
     return contrasts
+
+
+def _measured(table: Dataset, column: str) -> np.ndarray:
+    values = column_numbers(table, column)
+    return without(values, missing_codes(values))
 
 
 def _keywords(table: Dataset, schema: Schema, sample: Sample) -> list[list[str]]:

@@ -13,6 +13,7 @@ FAR_SHARE = 0.1
 """More cells than this are not far from the column: they are a part of it."""
 NEAREST_FENCE = 12.0
 LEAST_JUMP, MOST_JUMP = 4.0, 20.0
+UNUSUAL = 3.0
 SMALLEST_GROUP, GROUP_STEP = 4, 1.5
 NINES = np.array([10.0**digits - 1 for digits in range(2, 11)])
 MISSING_CODES = np.concatenate([NINES, NINES[1:4] + 0.9, NINES[1:4] + 0.99])
@@ -21,7 +22,7 @@ MISSING_CODES = np.concatenate([MISSING_CODES, -MISSING_CODES, [-9.0, -99.9, -99
 
 def missing_codes(values: np.ndarray) -> np.ndarray:
     """Return the values such as -999 or 99 that this column uses for "no value"."""
-    if not np.isin([np.nanmin(values), np.nanmax(values)], MISSING_CODES).any():
+    if np.fmin.reduce(values) not in MISSING_CODES and np.fmax.reduce(values) not in MISSING_CODES:
         return np.empty(0)
     nines = np.isin(values, MISSING_CODES)
     codes, rest = np.unique(values[nines]), np.unique(values[~nines & ~np.isnan(values)])
@@ -32,6 +33,10 @@ def missing_codes(values: np.ndarray) -> np.ndarray:
     return codes[np.where(codes < 0, (beyond > 1) | (rest[0] >= 0), beyond > 5)]
 
 
+def without(cells: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    return np.where(np.isin(cells, codes), np.nan, cells) if len(codes) else cells
+
+
 @dataclass(frozen=True)
 class Fence:
     """How far a column's ordinary values reach, and which far ones form groups."""
@@ -40,28 +45,38 @@ class Fence:
     unit: float
     reach: float = np.inf
     groups: tuple[tuple[float, float], ...] = ()
+    unusual: float = np.inf
+    """A nearer limit. A cell past it bears out a far one in the same row."""
 
     @classmethod
     def around(cls, values: np.ndarray) -> Self:
         """Put the fence in the first wide gap of the tail. A long tail needs a wider one."""
-        values = values[~np.isnan(values)]
-        sample = values[:: len(values) // SAMPLE_CELLS + 1]
-        centre = float(np.median(sample))
-        offsets = np.abs(sample[sample != centre] - centre)
-        if len(offsets) < np.clip(len(sample) / 2, 5, 20):  # too few to say what is typical
+        gaps = np.isnan(values)
+        values = values[~gaps] if gaps.any() else values
+        sample = np.sort(values[:: len(values) // SAMPLE_CELLS + 1])
+        centre = _middle(sample)
+        offsets = np.sort(np.abs(sample[sample != centre] - centre))
+        if len(offsets) < min(max(len(sample) / 2, 5), 20):  # too few to say what is typical
             return cls(centre, 1.0)
-        unit = float(np.median(offsets))
-        distances = np.abs(values - centre) / unit
-        outer = distances > NEAREST_FENCE
-        tail = np.append(distances[~outer].max(), np.sort(distances[outer]))
-        tail = tail[-1 - max(int(FAR_SHARE * len(values)), 1) :]
-        reaches = np.maximum(tail * tail.clip(LEAST_JUMP, MOST_JUMP), NEAREST_FENCE)
-        reach = float(reaches[np.argmax(np.append(tail[1:], np.inf) > reaches)])
-        groups = _groups(np.sort(values[distances > reach]), centre)
-        return cls(centre, unit, reach, groups)
+        unit = _middle(offsets)
+        groups: tuple[tuple[float, float], ...] = ()
+        reach = _jump(max(centre - values.min(), values.max() - centre) / unit)
+        if reach > NEAREST_FENCE**2:
+            distances = np.abs(values - centre) / unit
+            outer = distances > NEAREST_FENCE
+            tail = np.append(distances[~outer].max(), np.sort(distances[outer]))
+            tail = tail[-1 - max(int(FAR_SHARE * len(values)), 1) :]
+            reach = _jump(tail[np.argmax(np.append(tail[1:], np.inf) > _jump(tail))])
+            groups = _groups(np.sort(values[distances > reach]), centre)
+        unusual = UNUSUAL * offsets[int((1 - FAR_SHARE) * (len(offsets) - 1))] / unit
+        return cls(centre, unit, float(reach), groups, float(min(unusual, reach)))
+
+    def beyond(self, values: np.ndarray, distance: float) -> np.ndarray:
+        width = distance * self.unit
+        return (values < self.centre - width) | (values > self.centre + width)
 
     def is_far(self, values: np.ndarray) -> np.ndarray:
-        return np.abs(values - self.centre) / self.unit > self.reach
+        return self.beyond(values, self.reach)
 
     def in_group(self, values: np.ndarray) -> np.ndarray:
         found = np.zeros(len(values), bool)
@@ -73,6 +88,22 @@ class Fence:
         """Bring far values nearer, in order, and still beyond the fence."""
         offsets = far - self.centre
         return self.centre + offsets * np.sqrt(self.reach * self.unit / np.abs(offsets))
+
+
+def tamed(values: np.ndarray) -> np.ndarray:
+    """Return a column with the median in place of its codes and far cells."""
+    coded = np.isin(values, missing_codes(values))
+    fence = Fence.around(values[~coded])
+    return np.where(coded | fence.is_far(values), fence.centre, values)
+
+
+def _middle(ranked: np.ndarray) -> float:
+    return float(ranked[(len(ranked) - 1) // 2] + ranked[len(ranked) // 2]) / 2
+
+
+def _jump(distance: np.ndarray) -> np.ndarray:
+    """Return how far out a cell must be to be far, if the one before it is at `distance`."""
+    return np.maximum(distance * distance.clip(LEAST_JUMP, MOST_JUMP), NEAREST_FENCE)
 
 
 def _groups(far: np.ndarray, centre: float) -> tuple[tuple[float, float], ...]:

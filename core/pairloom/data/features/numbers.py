@@ -16,7 +16,7 @@ from pairloom.data.features.blocks import (
     scaling_report,
     share_a_scale,
 )
-from pairloom.data.features.extremes import Fence, missing_codes
+from pairloom.data.features.extremes import Fence, missing_codes, tamed, without
 from pairloom.data.profiles import hardly_varies
 from pairloom.data.schema import Schema
 from pairloom.data.wording import counted, listed, quoted
@@ -37,7 +37,7 @@ class NumberColumn:
     deviation: float
 
     def values(self, cells: np.ndarray) -> np.ndarray:
-        return _logged(_without(cells, self.missing_codes), self.log_unit)
+        return _logged(without(cells, self.missing_codes), self.log_unit)
 
     def scaled(self, values: np.ndarray | float) -> np.ndarray:
         return np.subtract(values, self.mean) / self.deviation
@@ -51,22 +51,23 @@ class Encoding:
         self.columns: list[NumberColumn] = []
         self.far: list[np.ndarray] = []
         self._lone: list[np.ndarray] = []
-        self._far_cells = np.zeros(n_rows, np.int32)
+        self._unusual_cells = np.zeros(n_rows, np.int32)
 
     def add(self, column: NumberColumn, values: np.ndarray) -> None:
-        fence, gaps = column.fence, np.isnan(values)
-        far = np.flatnonzero(fence.is_far(values))
-        scaled = column.scaled(np.where(gaps, fence.centre, values))
+        fence = column.fence
+        unusual = np.flatnonzero(fence.beyond(values, fence.unusual))
+        far = unusual[fence.is_far(values[unusual])]
+        scaled = column.scaled(_filled(values, fence.centre))
         scaled[far] = column.scaled(fence.drawn_in(values[far])).clip(-FARTHEST, FARTHEST)
         self.by_column[len(self.columns)] = scaled
         self.columns.append(column)
         self.far.append(far)
         self._lone.append(far[~fence.in_group(values[far])])
-        self._far_cells[far] += 1
+        self._unusual_cells[unusual] += 1
 
     def wild(self, index: int) -> np.ndarray:
         """Return a column's far rows that neither their other cells nor other rows bear out."""
-        return self._lone[index][self._far_cells[self._lone[index]] == 1]
+        return self._lone[index][self._unusual_cells[self._lone[index]] == 1]
 
     def matrix(self) -> np.ndarray:
         for index, column in enumerate(self.columns):
@@ -99,7 +100,7 @@ def fit_numbers(
         cells = column_numbers(dataset, name)
         unread = np.isnan(cells)
         report += _unread_cells(dataset.table[name][unread]) if unread.any() else []
-        if hardly_varies(cells[~unread]):
+        if hardly_varies(cells[~unread] if unread.any() else cells):
             continue
         column = _fit_column(name, cells, name in schema.logged)
         encoding.add(column, column.values(cells))
@@ -134,11 +135,12 @@ def fit_numbers(
 def _fit_column(name: str, cells: np.ndarray, logged: bool) -> NumberColumn:
     """Take the scale from the ordinary cells, so that no far one can flatten the rest."""
     codes = missing_codes(cells)
-    values = _without(cells, codes)
+    values = without(cells, codes)
     unit = float(np.nanquantile(np.abs(values[values != 0]), 0.01)) if logged else None
     values = _logged(values, unit)
     fence = Fence.around(values)
-    ordinary = np.where(np.isnan(values), fence.centre, values)[~fence.is_far(values)]
+    ordinary, far = _filled(values, fence.centre), fence.is_far(values)
+    ordinary = ordinary[~far] if far.any() else ordinary
     peak = np.abs(ordinary).max()  # squares of p-values would underflow
     shrunk = ordinary / peak
     return NumberColumn(name, codes, unit, fence, shrunk.mean() * peak, shrunk.std() * peak)
@@ -174,7 +176,8 @@ def _far_cells(dataset: Dataset, encoding: Encoding, coded: dict[str, np.ndarray
 
 def skewed_columns(dataset: Dataset, names: list[str]) -> list[str]:
     """Return the columns with a long tail of large values, which a log scale would even out."""
-    sample = _sample(dataset, names)
+    sample = _sample(dataset, names).dropna(axis=1, how="all")
+    sample = pd.DataFrame({name: tamed(cells.to_numpy()) for name, cells in sample.items()})
     lopsided = (sample.skew() > 2) & (sample.min() >= 0) & (sample.nunique() > 10)
     return sample.columns[lopsided].tolist()
 
@@ -186,8 +189,9 @@ def _sample(dataset: Dataset, names: list[str]) -> pd.DataFrame:
     )
 
 
-def _without(cells: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    return np.where(np.isin(cells, codes), np.nan, cells) if len(codes) else cells
+def _filled(values: np.ndarray, fill: float) -> np.ndarray:
+    gaps = np.isnan(values)
+    return np.where(gaps, fill, values) if gaps.any() else values
 
 
 def _logged(values: np.ndarray, unit: float | None) -> np.ndarray:

@@ -126,7 +126,8 @@ def _by_category(
             view = {"focus": focus}
             toggle = button(_swatch(keys[code]), "eye", title="Hide or show", do="hide", code=code)
             entry = button(label, "entry", view=view) if selectable else tag("span.entry", label)
-            entries.append(tag("li", toggle, entry))
+            style = "grid-column: 1 / -1" if code == blank else None
+            entries.append(tag("li", toggle, entry, style=style))
     hint = tag("span", "click one to name, merge or split it") if selectable else None
     legend = join(tag("h3", title, hint), tag("ul", entries))
     return Paint(codes.astype(np.min_scalar_type(len(names))), keys, legend)

@@ -173,8 +173,9 @@ def _many(
     found = focus["kind"] == "search"
     listed = rows[:LISTED_ROWS] if found else thinned(rows, LISTED_ROWS)
     rest = len(rows) - len(listed)
+    which = "found" if found else "with nothing to compare" if all_blank else "selected"
     html = join(
-        heading(f"{counted(len(rows), 'row')} {'found' if found else 'selected'}"),
+        heading(f"{counted(len(rows), 'row')} {which}"),
         body(
             tag("p.aside", WHY_BLANK) if all_blank else None,
             _row_list(
