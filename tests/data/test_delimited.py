@@ -180,11 +180,11 @@ def test_windows_1252_gives_the_right_text(read, word, filler):
     assert read(text.encode("cp1252")).table["a"].iloc[-1] == word
 
 
-def test_another_encoding_is_asked_about(read):
-    content = ("город,размер\n" + "Москва,1\nНовосибирск,2\n" * 9).encode("cp1251")
+def test_an_encoding_can_be_given_and_one_that_does_not_fit_is_asked_about(read):
+    content = ("город,размер\n" + "Москва,1\nНовосибирск,2\n" * 9).encode("cp866")
     with pytest.raises(AmbiguousFileError, match="--encoding"):
-        read(content)
-    assert read(content, encoding="cp1251").table["город"][0] == "Москва"
+        read(content, encoding="utf-8")
+    assert read(content, encoding="cp866").table["город"][0] == "Москва"
     with pytest.raises(InputError, match="nonsense"):
         read(content, encoding="nonsense")
 

@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> None:
             _add_pairs(project, args.pairs, args.index_base, args.same_order) if args.pairs else []
         )
         snapshot = project.prepare(show_progress)
-        named = bool(snapshot.names)
+        named = bool(snapshot.names or snapshot.blank.any())
         rows = labelled_rows(dataset, project.ids, snapshot, with_names=named)
         added = rows.columns[len(dataset.table.columns) :]
         for old, new in displaced(dataset.table.columns, added).items():

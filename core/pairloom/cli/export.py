@@ -115,7 +115,7 @@ def _write_result(project: "Project", args: argparse.Namespace, file: IO[bytes])
         project.prepare(show_progress)
         export_clusters(project, file, kind)
     else:
-        kind, new = kind_of(args.out), read_file(args) if args.file else None
+        kind, new = kind_of(args.out), read_file(args, project.dataset) if args.file else None
         project.prepare(show_progress)
         export_rows(project, file, kind, new)
         for note in new.notes if new else ():

@@ -18,6 +18,9 @@ READING = {
     "decimal": ("MARK", str, "point or comma"),
     "encoding": ("NAME", str, "the text encoding, such as cp1251"),
     "header_row": ("N", int, "the row of column names, from 1; 0 if there is none"),
+    "vectors": ("COL", str, "the column that holds each row's vector, or none"),
+    "picture_column": ("COL", str, "the column that names each row's picture"),
+    "orient": ("LAYOUT", str, "whether a JSON object's outer keys are its columns or its index"),
 }
 COLUMNS = {
     "id": ("COL", "the column of row ids"),
@@ -59,11 +62,13 @@ def add_reading_options(parser: argparse.ArgumentParser, title: str = "reading")
         reading.add_argument(flag, metavar=metavar, type=kind, help=meaning)
 
 
-def read_file(args: argparse.Namespace) -> "Dataset":
-    """Read `args.file`."""
+def read_file(args: argparse.Namespace, like: "Dataset | None" = None) -> "Dataset":
+    """Read `args.file`, as a next file if it is `like` another."""
     from pairloom.data import read_dataset
 
-    return read_dataset(args.file, **{option: getattr(args, option) for option in READING})
+    return read_dataset(
+        args.file, like=like, **{option: getattr(args, option) for option in READING}
+    )
 
 
 def load_source(args: argparse.Namespace) -> "tuple[Dataset, Schema]":

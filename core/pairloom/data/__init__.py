@@ -14,6 +14,7 @@ from pairloom.data.packing import pack, unpack
 from pairloom.data.readers import read_dataset, read_table
 from pairloom.data.readers.sheets import sheet_names
 from pairloom.data.readers.source import AmbiguousFileError
+from pairloom.data.readers.sparse_text import aligned
 from pairloom.data.schema import FEATURE_ROLES, Role, Schema
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "Features",
     "Role",
     "Schema",
+    "aligned",
     "assign_ids",
     "build_features",
     "carry_over",

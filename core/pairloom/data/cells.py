@@ -1,5 +1,6 @@
 """What the cells of a column mean: text, numbers or categories."""
 
+import datetime
 import unicodedata
 
 import numpy as np
@@ -19,7 +20,11 @@ EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 COMMA_NUMBER = r"^[+-]?((\d*|[1-9]\d{0,2}(\.\d{3})+),\d+([eE][+-]?\d+)?|[1-9]\d{0,2}(\.\d{3}){2,})$"
 GROUPED_NUMBER = r"^[+-]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?$"
 WITH_UNIT = r"^(?P<number>[-+]?[\d.,]*\d)\pZ?(?P<unit>[\pL°℃][\pL°/²³]{0,7})$"
-UNMEASURED = r"(?i)^([<>≤≥~]=? ?[-\d.,e]+|n\.? ?d\.?|b?d\.?l\.?|lo[dq]|[+-]?inf|#.+|unknown)$"
+UNMEASURED = (
+    r"(?i)^([<>≤≥~]=? ?([-\d.,e]+|l?lo[dq])|n\.? ?d\.?|b?d\.?l\.?|lo[dq]|[+-]?inf|#.+|unknown"
+    r"|fail(ed)?|pending|error|invalid|undetermined|died|dead|lost|excluded|tbd|qns"
+    r"|no (data|sample)|not (detected|done|measured|tested))$"
+)
 """What people write where a measurement failed."""
 # Each rewrite removes one way of dressing a number: a sign, a currency, grouping by spaces.
 UNDRESS = (
@@ -35,6 +40,17 @@ UNDRESS = (
 def is_numeric(cells: pd.Series) -> bool:
     """Tell whether the file stored this column as numbers rather than as text."""
     return cells.dtype.kind in "fiu"
+
+
+def cell_text(cell: object) -> str:
+    """Spell a typed cell as a person would have typed it."""
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e18:
+        return str(int(cell))
+    if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
+        return str(cell.date())
+    return "" if cell is None else str(cell)
 
 
 def trimmed(cells: pd.Series) -> pa.Array:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from pairloom.data.original import Original
 from pairloom.numeric.blocks import Matrix
 
 
@@ -34,6 +35,7 @@ class Dataset:
     """The ids of rows that only earlier versions of the data had, by their fingerprints."""
     meanings: dict[str, np.ndarray] = field(default_factory=dict)
     """The sentence model's last output, by a hash of the texts. Slow to make, so it is stored."""
+    original: Original = field(default_factory=Original)
 
     @property
     def n_rows(self) -> int:

@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import Mapping
+from dataclasses import astuple
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ import pyarrow.parquet as pq
 from scipy import sparse
 
 from pairloom.data.dataset import Dataset
+from pairloom.data.original import Numbering, Original, Sheet
 from pairloom.data.readers.matrices import load_archive, load_array, sparse_rows
 from pairloom.data.readers.records import load_parquet
 from pairloom.data.readers.source import explained
@@ -30,9 +32,8 @@ def pack(dataset: Dataset) -> dict[str, bytes | memoryview]:
     parts: dict[str, bytes | memoryview] = {"about.json": json.dumps(about).encode()}
     if len(dataset.table.columns):
         table = pa.Table.from_pandas(dataset.table, preserve_index=False).replace_schema_metadata()
-        sink = io.BytesIO()
-        pq.write_table(table, sink, compression="lz4", use_dictionary=False, write_statistics=False)
-        parts["table.parquet"] = sink.getbuffer()
+        parts["table.parquet"] = _parquet(table)
+    parts |= _pack_original(dataset.original)
     if sparse.issparse(dataset.vectors):
         sink = io.BytesIO()
         sparse.save_npz(sink, dataset.vectors, compressed=False)
@@ -40,6 +41,53 @@ def pack(dataset: Dataset) -> dict[str, bytes | memoryview]:
     elif dataset.vectors is not None:
         parts["vectors.npy"] = _npy(dataset.vectors)
     return parts | {f"meanings/{key}": _npy(array) for key, array in dataset.meanings.items()}
+
+
+def _pack_original(original: Original) -> dict[str, bytes | memoryview]:
+    sheet, numbering = original.sheet, original.numbering
+    about = {
+        "units": dict(original.units),
+        "vectors": original.vector_column and [original.vector_column, original.vector_position],
+        "sheet": sheet and [sheet.name, sheet.header_row, sheet.columns],
+        "numbering": numbering and astuple(numbering),
+    }
+    parts: dict[str, bytes | memoryview] = {}
+    if any(about.values()):
+        parts["original/about.json"] = json.dumps(about).encode()
+    if original.types is not None:
+        parts["original/types.arrow"] = original.types.serialize().to_pybytes()
+    if original.cells:
+        parts["original/cells.parquet"] = _parquet(
+            pa.table(dict(original.cells)), with_categories=True
+        )
+    if sheet:
+        parts |= {"original/workbook": sheet.workbook, "original/rows.npy": _npy(sheet.rows)}
+    return parts
+
+
+def _unpack_original(name: str, parts: Mapping[str, bytes | memoryview]) -> Original:
+    about = json.loads(bytes(parts.get("original/about.json", b"{}")))
+    types, cells, sheet = None, {}, None
+    if stored := parts.get("original/types.arrow"):
+        types = pa.ipc.read_schema(pa.py_buffer(stored))
+    if stored := parts.get("original/cells.parquet"):
+        table = load_parquet(name, pa.BufferReader(stored))
+        cells = dict(zip(table.column_names, table.columns, strict=True))
+    if about.get("sheet"):
+        title, header_row, columns = about["sheet"]
+        rows = load_array(name, io.BytesIO(parts["original/rows.npy"]))
+        sheet = Sheet(bytes(parts["original/workbook"]), title, header_row, rows, tuple(columns))
+    column, position = about.get("vectors") or (None, 0)
+    numbering = Numbering(*about["numbering"]) if about.get("numbering") else None
+    return Original(about.get("units", {}), types, cells, column, position, sheet, numbering)
+
+
+def _parquet(table: pa.Table, with_categories: bool = False) -> memoryview:
+    sink = io.BytesIO()
+    pq.write_table(
+        table, sink, compression="lz4", use_dictionary=with_categories, write_statistics=False
+    )
+    return sink.getbuffer()
 
 
 def _npy(array: np.ndarray) -> memoryview:
@@ -76,4 +124,5 @@ def unpack(parts: Mapping[str, bytes | memoryview], images: Mapping[str, bytes])
                 for part, content in parts.items()
                 if part.startswith("meanings/")
             },
+            _unpack_original(name, parts),
         )

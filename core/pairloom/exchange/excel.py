@@ -1,60 +1,126 @@
-"""Excel workbooks at the speed of Arrow.
+"""Writing Excel workbooks. Text is stored as text, so it never runs as a formula."""
 
-XlsxWriter makes the workbook and its header row. It would take a Python call for each further
-cell, so the body of the sheet is built from whole columns and spliced in.
-"""
+import datetime
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from decimal import Decimal
+from functools import cache
+from typing import IO, Any
 
-import io
-import re
-import zipfile
-from collections.abc import Mapping
-from typing import IO
-
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import xlsxwriter
-from xlsxwriter.utility import xl_range
+from python_calamine import CellError
+from xlsxwriter.worksheet import Worksheet
 
+from pairloom.data.scratch import scratch_folder
 from pairloom.errors import InputError
 
-MAX_ROWS = 1_048_575
+MAX_ROWS = 1_048_574
 MAX_COLUMNS = 16_384
 MAX_CELL_LENGTH = 32_767
-_SHEET = "xl/worksheets/sheet1.xml"
+MAX_DIGITS = 15
 _BLOCK_CELLS = 500_000
-_CONTROLS = [code for code in range(32) if chr(code) not in "\t\n"] + [0xFFFE, 0xFFFF]
-_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"} | {chr(c): f"_x{c:04X}_" for c in _CONTROLS}
-_NEEDS_ESCAPE = "_x|[" + "".join(rf"\x{{{ord(mark):x}}}" for mark in _ESCAPES) + "]"
+_TIME_FORMATS = {
+    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
+    datetime.date: "yyyy-mm-dd",
+    datetime.time: "hh:mm:ss",
+    datetime.timedelta: "[h]:mm:ss",
+}
 
 
-def write_excel(table: pa.Table, file: IO[bytes], numbers: Mapping[str, np.ndarray]) -> None:
-    """Write `table` as one sheet. Text is stored as text, so it never runs as a formula."""
+class _Exact(float):
+    """XlsxWriter prints 16 digits, one too few to give every number back."""
+
+    def __format__(self, _: str) -> str:
+        return float.__repr__(self).removesuffix(".0")
+
+
+class Book:
+    """A workbook being written."""
+
+    def __init__(self, workbook: xlsxwriter.Workbook) -> None:
+        self.add_sheet = workbook.add_worksheet
+        self._style = cache(
+            lambda code, bold: workbook.add_format({"num_format": code or "General", "bold": bold})
+        )
+
+    def write(
+        self, sheet: Worksheet, row: int, column: int, cell: Any, code: str = "", bold: bool = False
+    ) -> None:
+        """Write a cell with its own type, in the number format `code`."""
+        if cell is None or cell == "" or cell != cell:
+            return
+        cell = _storable(cell)
+        code = code or _TIME_FORMATS.get(type(cell), "")
+        style = self._style(code, bold) if code or bold else None
+        if isinstance(cell, str):
+            sheet.write_string(row, column, cell, style)
+        elif isinstance(cell, bool):
+            sheet.write_boolean(row, column, cell, style)
+        elif isinstance(cell, int | float):
+            sheet.write_number(row, column, _Exact(cell), style)
+        else:
+            sheet.write_datetime(row, column, cell, style)
+
+
+def _storable(cell: Any) -> Any:
+    """Spell out what Excel would change: infinity, long numbers, time zones and early dates."""
+    if isinstance(cell, float):
+        return cell if math.isfinite(cell) else str(cell)
+    if isinstance(cell, int | Decimal) and not isinstance(cell, bool):
+        return float(cell) if len(Decimal(cell).as_tuple().digits) <= MAX_DIGITS else str(cell)
+    if isinstance(cell, datetime.date) and (cell.year < 1900 or getattr(cell, "tzinfo", None)):
+        return str(cell)
+    if hasattr(cell, "to_pydatetime"):
+        return cell.to_pydatetime(warn=False)
+    if hasattr(cell, "to_pytimedelta"):
+        return cell.to_pytimedelta()
+    return cell.value if isinstance(cell, CellError) else cell
+
+
+@contextmanager
+def new_book(file: IO[bytes], row_by_row: bool) -> Iterator[Book]:
+    """Open a workbook. If it is written `row_by_row`, finished rows are not held in memory."""
+    with scratch_folder() as folder:
+        options = {"constant_memory": row_by_row, "tmpdir": folder, "use_zip64": True}
+        with xlsxwriter.Workbook(file, options) as workbook:
+            yield Book(workbook)
+
+
+def write_excel(
+    table: pa.Table, file: IO[bytes], units: Sequence[str], typed: Mapping[str, pa.Array]
+) -> None:
+    """Write `table` as one sheet. Where `typed` has a value for a cell, that is stored instead."""
     check_fits(table)
-    with (
-        zipfile.ZipFile(_empty_workbook(table)) as empty,
-        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as workbook,
-    ):
-        for name in empty.namelist():
-            if name != _SHEET:
-                workbook.writestr(name, empty.read(name))
-        extent = xl_range(0, 0, table.num_rows, table.num_columns - 1)
-        outline = re.sub(r'(?<=<dimension ref=")[^"]*', extent, empty.read(_SHEET).decode())
-        head, end, tail = outline.partition("</sheetData>")
-        # Excel dislikes ZIP64, so it is used only for a sheet that may pass 2 GB.
-        huge = 5 * table.nbytes + 64 * table.num_rows * table.num_columns > zipfile.ZIP64_LIMIT
-        with workbook.open(_SHEET, "w", force_zip64=huge) as sheet:
-            sheet.write(head.encode())
-            step = max(1, _BLOCK_CELLS // table.num_columns)
-            for start in range(0, table.num_rows, step):
-                part = slice(start, start + step)
-                cells = (
-                    _cells(column[part], numbers[name][part] if name in numbers else None)
-                    for name, column in zip(table.column_names, table.columns, strict=True)
-                )
-                rows = pc.binary_join_element_wise("<row>", *cells, "</row>", "")
-                sheet.write("".join(rows.to_pylist()).encode())
-            sheet.write((end + tail).encode())
+    with new_book(file, row_by_row=True) as book:
+        sheet = book.add_sheet()
+        for column, name in enumerate(table.column_names):
+            book.write(sheet, 0, column, name, bold=True)
+            sheet.set_column(column, column, min(40, max(12, len(name) + 4)))
+        for column, unit in enumerate(units):
+            book.write(sheet, 1, column, unit)
+        top = 2 if units else 1
+        sheet.freeze_panes(top, 0)
+        sheet.autofilter(top - 1, 0, top + table.num_rows - 1, table.num_columns - 1)
+        step = max(1, _BLOCK_CELLS // table.num_columns)
+        for start in range(0, table.num_rows, step):
+            part = slice(start, start + step)
+            columns = [
+                _either(typed[name][part], cells[part])
+                if name in typed
+                else cells[part].to_pylist()
+                for name, cells in zip(table.column_names, table.columns, strict=True)
+            ]
+            for row, cells in enumerate(zip(*columns, strict=True), top + start):
+                for column, cell in enumerate(cells):
+                    book.write(sheet, row, column, cell)
+
+
+def _either(first: pa.Array, second: pa.Array) -> list[Any]:
+    pairs = zip(first.to_pylist(), second.to_pylist(), strict=True)
+    return [other if cell is None else cell for cell, other in pairs]
 
 
 def check_fits(table: pa.Table) -> None:
@@ -74,39 +140,3 @@ def check_fits(table: pa.Table) -> None:
                 f"Column {name!r} has a cell longer than the {MAX_CELL_LENGTH:,} characters that "
                 "Excel holds. Use CSV or Parquet."
             )
-
-
-def _empty_workbook(table: pa.Table) -> io.BytesIO:
-    buffer = io.BytesIO()
-    with xlsxwriter.Workbook(buffer, {"in_memory": True}) as workbook:
-        sheet = workbook.add_worksheet()
-        bold = workbook.add_format({"bold": True})
-        for position, name in enumerate(table.column_names):
-            sheet.write_string(0, position, name, bold)
-            sheet.set_column(position, position, min(40, max(12, len(name) + 4)))
-        sheet.freeze_panes(1, 0)
-        sheet.autofilter(0, 0, table.num_rows, table.num_columns - 1)
-    return buffer
-
-
-def _cells(column: pa.Array, numbers: np.ndarray | None) -> pa.Array:
-    """The XML of each cell of a column."""
-    text = column.cast(pa.string())
-    cells = pc.binary_join_element_wise(
-        '<c t="inlineStr"><is><t xml:space="preserve">', _escape(text), "</t></is></c>", ""
-    )
-    values = None if numbers is None else pa.array(numbers, from_pandas=True).cast(pa.string())
-    if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
-        # Excel has no infinity, and rounds whole numbers to 15 digits.
-        values = pc.if_else(pc.match_substring_regex(text, r"^-?(inf|nan|\d{16,})$"), None, text)
-    if values is not None:
-        cells = pc.coalesce(pc.binary_join_element_wise("<c><v>", values, "</v></c>", ""), cells)
-    return pc.if_else(pc.not_equal(text, ""), cells, "<c/>").fill_null("<c/>")
-
-
-def _escape(text: pa.Array) -> pa.Array:
-    if pc.any(pc.match_substring_regex(text, _NEEDS_ESCAPE)).as_py():
-        text = pc.replace_substring_regex(text, r"_(x[0-9A-Fa-f]{4}_)", r"_x005F_\1")
-        for mark, escape in _ESCAPES.items():
-            text = pc.replace_substring(text, mark, escape)
-    return text

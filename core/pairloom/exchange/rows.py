@@ -6,19 +6,21 @@ from typing import IO
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
-from pairloom.data import Dataset, Role, Schema, cells, column_numbers
-from pairloom.exchange import fingerprints
+from pairloom.data import Dataset, Schema
+from pairloom.exchange import as_read, fingerprints
+from pairloom.exchange.excel import write_excel
 from pairloom.exchange.formats import names
-from pairloom.exchange.tables import write_table
+from pairloom.exchange.same_workbook import write_same_workbook
+from pairloom.exchange.tables import arrow_table, write_table, write_text
 from pairloom.project import ASIDE, Project, Snapshot
 from pairloom.project.gestures import NAME_ANCHORS
+from pairloom.project.snapshot import Placement
 from pairloom.project.source import Source
 
 ADDED = ("cluster", "cluster_name", "confidence")
-# No leading zero and at most 15 digits, so that a code keeps every character.
-_WHOLE = r"^-?(0|[1-9]\d{0,14})$"
-_MEASURED = r"^[+-]?(0|[1-9]\d{0,14})?([.,]\d+)*([eE][+-]?\d+)?$"
 
 
 def current(project: Project) -> tuple[Source, Snapshot]:
@@ -33,20 +35,19 @@ def labelled_rows(
     dataset: Dataset,
     ids: pd.Index,
     snapshot: Snapshot,
-    predicted: tuple[np.ndarray, np.ndarray] | None = None,
+    placed: Placement | None = None,
     with_names: bool = True,
 ) -> pd.DataFrame:
-    """The rows, in order, with their clusters, or with the (labels, confidence) `predicted`.
+    """The rows, in order, with their clusters, or with those they were `placed` in.
 
-    Clusters are numbered from 1, as on screen. A row set aside has no number and no confidence.
+    Clusters are numbered from 1, as on screen. A row in none has no number or confidence.
     """
-    labels, confidence = predicted or (snapshot.labels, snapshot.confidence)
-    aside = labels == ASIDE
-    titles = [snapshot.name_of(cluster) for cluster in range(ASIDE, labels.max(initial=0) + 1)]
+    placed = placed or snapshot.placement
+    outside = placed.labels == ASIDE
     added = {
-        "cluster": pd.arrays.IntegerArray(labels.astype(np.int64) + 1, aside),
-        "cluster_name": pd.array(titles, dtype="str").take(labels - ASIDE),
-        "confidence": np.where(aside, np.nan, confidence.astype(float).round(4)),
+        "cluster": pd.arrays.IntegerArray(placed.labels.astype(np.int64) + 1, outside),
+        "cluster_name": placed.names,
+        "confidence": np.where(outside, np.nan, placed.confidence.astype(float).round(4)),
     }
     if not with_names:
         del added["cluster_name"]
@@ -60,8 +61,7 @@ def export_rows(project: Project, file: IO[bytes], kind: str, new: Dataset | Non
     if new is None:
         rows = labelled_rows(source.dataset, source.ids, snapshot)
     else:
-        predicted = snapshot.predict(source.features().transform(new))
-        rows = labelled_rows(new, pd.RangeIndex(1, new.n_rows + 1), snapshot, predicted)
+        rows = labelled_rows(new, pd.RangeIndex(1, new.n_rows + 1), snapshot, snapshot.place(new))
     write_rows(rows, new or source.dataset, source.schema, file, kind)
 
 
@@ -78,31 +78,53 @@ def displaced(columns: Collection[str], added: Collection[str] = ADDED) -> dict[
 def write_rows(
     rows: pd.DataFrame, dataset: Dataset, schema: Schema, file: IO[bytes], kind: str
 ) -> None:
-    """Write `labelled_rows`. CSV keeps cells as typed; Excel and Parquet store numbers as such."""
-    mixed = {}
-    for column, title in (
-        zip(dataset.table, rows, strict=False) if kind in ("xlsx", "parquet") else ()
-    ):
-        role = schema.roles.get(column, Role.DISPLAY)
-        if role in (Role.ID, Role.IMAGE, Role.TEXT) or cells.is_numeric(dataset.table[column]):
-            continue
-        text = cells.trimmed(dataset.table[column])
-        whole, gaps = cells.matches(text, _WHOLE), cells.is_missing(text)
-        plain = whole if role in (Role.CATEGORY, Role.LABEL) else cells.matches(text, _MEASURED)
-        if role != Role.NUMBER and not (plain | gaps).all():
-            continue
-        numbers = np.where(plain, column_numbers(dataset, column), np.nan)
-        if kind == "xlsx":
-            mixed[title] = numbers
-        elif (np.isfinite(numbers) | gaps).all() and not gaps.all():
-            dtype = "Int64" if (whole | gaps).all() else "float64"
-            rows = rows.assign(**{title: pd.array(numbers, dtype=dtype)})
-    write_table(rows, file, kind, mixed)
+    """Write `labelled_rows`, with the dataset's own columns as its file had them."""
+    added = arrow_table(rows.iloc[:, len(dataset.table.columns) :])
+    original = dataset.original
+    renamed = displaced(dataset.table.columns, added.column_names)
+
+    def beside_added(columns: as_read.Columns) -> pa.Table:
+        titles = [renamed.get(name, name) for name in columns] + added.column_names
+        return pa.table([*columns.values(), *added.columns], names=titles)
+
+    if kind == "xlsx" and original.sheet:
+        joined = [name for name in dataset.table if name not in original.sheet.columns]
+        extra = beside_added(dict(zip(joined, arrow_table(dataset.table[joined]), strict=True)))
+        write_same_workbook(original.sheet, extra, renamed, file)
+        return
+    typed = kind == "parquet"
+    columns = as_read.typed_columns(dataset, schema) if typed else as_read.text_columns(dataset)
+    table = beside_added(columns)
+    units = [original.units.get(name, "") for name in columns] + [""] * added.num_columns
+    if typed:
+        fields = [
+            field.with_metadata({"unit": unit}) if unit else field
+            for field, unit in zip(table.schema, units, strict=True)
+        ]
+        described = pa.schema(fields, as_read.pandas_metadata(dataset, renamed))
+        pq.write_table(pa.table(table.columns, schema=described), file)
+    elif kind == "xlsx":
+        cells = as_read.excel_cells(dataset, schema)
+        cells = {renamed.get(name, name): column for name, column in cells.items()}
+        write_excel(table, file, units if any(units) else (), cells)
+    else:
+        write_text(table, file, kind, units if any(units) else ())
+
+
+def usual_kind(dataset: Dataset) -> str:
+    """The kind of table that gives a dataset back best."""
+    if dataset.original.sheet:
+        return "xlsx"
+    return "parquet" if dataset.name.lower().endswith(".parquet") else "csv"
 
 
 def export_clusters(project: Project, file: IO[bytes], kind: str = "csv") -> None:
     source, snapshot = current(project)
-    write_table(cluster_table(snapshot, fingerprints.entries(source)), file, kind)
+    table = cluster_table(snapshot, fingerprints.entries(source))
+    if kind in ("csv", "tsv"):
+        write_text(arrow_table(table), file, kind)
+    else:
+        write_table(table, file, kind)
 
 
 def cluster_table(snapshot: Snapshot, entries: np.ndarray | None) -> pd.DataFrame:

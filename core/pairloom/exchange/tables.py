@@ -1,12 +1,13 @@
 """Writing a table as CSV, Excel or Parquet, a column at a time."""
 
+import codecs
 import io
-from collections.abc import Iterable, Mapping
+import sys
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import IO
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -31,24 +32,14 @@ def kind_of(path: Path | None) -> str:
 
 
 def write_table(
-    rows: pd.DataFrame | Iterable[pd.DataFrame],
-    file: IO[bytes],
-    kind: str = "csv",
-    numbers: Mapping[str, np.ndarray] | None = None,
+    rows: pd.DataFrame | Iterable[pd.DataFrame], file: IO[bytes], kind: str = "csv"
 ) -> None:
-    """Write a table, whole or in blocks and without its index, as one of `KINDS`.
-
-    For Excel, `numbers` gives the cells of text columns to store as numbers, and NaN elsewhere.
-    """
-    frames = [rows] if isinstance(rows, pd.DataFrame) else rows
-    blocks = (
-        pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
-        for frame in frames
-    )
+    """Write a table, whole or in blocks and without its index, as one of `KINDS`."""
+    blocks = map(arrow_table, [rows] if isinstance(rows, pd.DataFrame) else rows)
     if kind == "xlsx":
         from pairloom.exchange.excel import write_excel
 
-        write_excel(pa.concat_tables(blocks), file, numbers or {})
+        write_excel(pa.concat_tables(blocks), file, (), {})
     elif kind == "parquet":
         first = next(blocks)
         with pyarrow.parquet.ParquetWriter(file, first.schema) as writer:
@@ -56,7 +47,22 @@ def write_table(
                 writer.write_table(block)
     else:
         for index, block in enumerate(blocks):
-            _write_delimited(block, file, "\t" if kind == "tsv" else ",", header=index == 0)
+            _write_delimited(block, file, kind, header=index == 0)
+
+
+def write_text(table: pa.Table, file: IO[bytes], kind: str, units: Sequence[str] = ()) -> None:
+    """Write CSV or TSV for people. Without a byte order mark, Excel garbles all but ASCII."""
+    texts = [pa.array([*table.column_names, *units]), *filter(_is_text, table.columns)]
+    saved = file is not getattr(sys.stdout, "buffer", None)
+    if saved and any(pc.all(pc.string_is_ascii(cells)).as_py() is False for cells in texts):
+        file.write(codecs.BOM_UTF8)
+    if units:
+        _write_delimited(pa.table([[unit] for unit in units], table.column_names), file, kind, True)
+    _write_delimited(table, file, kind, header=not units)
+
+
+def arrow_table(frame: pd.DataFrame) -> pa.Table:
+    return pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
 
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:
@@ -71,7 +77,9 @@ def _is_text(column: pa.Array) -> bool:
     return pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
 
 
-def _write_delimited(table: pa.Table, file: IO[bytes], separator: str, header: bool) -> None:
+def _write_delimited(table: pa.Table, file: IO[bytes], kind: str, header: bool) -> None:
+    separator = "\t" if kind == "tsv" else ","
+
     # Arrow quotes all text or none, and the numbers of a typed file are text here too.
     def quoting(columns: list[pa.Array]) -> str:
         special = (pc.match_substring_regex(cells, f'["\r\n{separator}]') for cells in columns)

@@ -1,8 +1,6 @@
 """From a file to a dataset."""
 
-import io
 import re
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,22 +10,29 @@ import pyarrow as pa
 from pairloom.data import limits
 from pairloom.data.cells import column_text
 from pairloom.data.dataset import Dataset
-from pairloom.data.readers.arrays import array_dataset, check_vectors, read_libsvm
+from pairloom.data.readers.arrays import array_dataset, check_vectors
 from pairloom.data.readers.decimals import with_decimal_marks
 from pairloom.data.readers.delimited import read_delimited
 from pairloom.data.readers.folders import Folder
+from pairloom.data.readers.json_tables import read_json
 from pairloom.data.readers.matrices import load_archive, load_array
 from pairloom.data.readers.metadata import with_metadata
-from pairloom.data.readers.records import load_parquet, read_arff, read_json, typed_dataset
-from pairloom.data.readers.sheets import SHEET_SUFFIXES, is_workbook, read_sheet
-from pairloom.data.readers.source import ReadOptions, explained, read_bytes, read_utf8
+from pairloom.data.readers.records import load_parquet, typed_dataset, with_range_index
+from pairloom.data.readers.sheets import SHEET_SUFFIXES, read_sheet
+from pairloom.data.readers.source import ReadOptions, explained
+from pairloom.data.readers.sparse_text import aligned, read_libsvm, read_matrix_market
+from pairloom.data.readers.text import open_unpacked, read_utf8
 from pairloom.data.readers.thumbnails import picture_names, pictures_dataset, with_pictures
-from pairloom.data.readers.vector_columns import with_spelled_vectors
+from pairloom.data.readers.vector_columns import NO_COLUMN, with_spelled_vectors
+from pairloom.data.readers.weka import read_arff
+from pairloom.data.readers.workbooks import is_workbook
+from pairloom.data.scratch import scratch_folder
 from pairloom.data.wording import listed
 from pairloom.errors import InputError
 
 TABLE_SUFFIXES = (
     *(".csv", ".tsv", ".tab", ".gz", ".parquet", ".jsonl", ".ndjson", ".arff", ".libsvm"),
+    ".mtx",
     *SHEET_SUFFIXES,
 )
 ARRAY_SUFFIXES = (".npy", ".npz")
@@ -53,26 +58,47 @@ def read_dataset(
     decimal: str | None = None,
     encoding: str | None = None,
     header_row: int | None = None,
+    vectors: str | None = None,
+    orient: str | None = None,
+    picture_column: str | None = None,
+    like: Dataset | None = None,
 ) -> Dataset:
     """Read a table, an array, or a ZIP or folder of pictures; the content decides which.
 
     `metadata` is a table that describes the same rows, and `images` a ZIP or folder of pictures
     that one of the columns names. The other options settle what a table leaves open.
+    A next file is read `like` the first: by the same vector column, or the same libsvm numbering.
     """
-    path, options = Path(path), ReadOptions(sheet, separator, decimal, encoding, header_row)
-    described = _read_rows(Path(metadata), options) if metadata else None
+    usual = like.original.vector_column if like else None
+    path = Path(path)
+    options = ReadOptions(
+        sheet, separator, decimal, encoding, header_row, vectors, usual, orient, picture_column
+    )
+    described = (
+        _read_rows(Path(metadata), replace(options, vectors=NO_COLUMN)) if metadata else None
+    )
     if _is_folder(path):
         dataset = _read_folder(Folder(path), options, described)
     else:
         dataset = _read_rows(path, options)
-        dataset = with_metadata(dataset, described) if described else dataset
-    return with_pictures(dataset, Folder(Path(images))) if images else dataset
+        dataset = aligned(dataset, like) if like else dataset
+        dataset = _described(dataset, described) if described else dataset
+    return with_pictures(dataset, Folder(Path(images)), picture_column) if images else dataset
 
 
 def read_table(path: str | Path, *, header_row: int | None = None) -> pd.DataFrame:
     """Read a table of text cells without their outer spaces. It may have no rows."""
-    dataset = _read_file(Path(path), ReadOptions(header_row=header_row, decimal="."))
+    options = ReadOptions(header_row=header_row, decimal=".", vectors=NO_COLUMN)
+    dataset = _read_file(Path(path), options)
     return pd.DataFrame({column: column_text(dataset, column) for column in dataset.table})
+
+
+def _described(dataset: Dataset, metadata: Dataset) -> Dataset:
+    """Join the metadata. Beside a bare array, it is the table that an export gives back."""
+    joined = with_metadata(dataset, metadata)
+    if len(dataset.table.columns) or dataset.original.vector_column:
+        return joined
+    return replace(joined, original=metadata.original)
 
 
 def _start(path: Path) -> bytes:
@@ -95,7 +121,8 @@ def _read_rows(path: Path, options: ReadOptions) -> Dataset:
     if not dataset.n_rows:
         raise InputError(f"{dataset.name} has no rows of data.")
     limits.check_shape(dataset.name, *dataset.table.shape)
-    dataset = with_spelled_vectors(dataset)
+    if dataset.vectors is None and dataset.original.types is None:
+        dataset = with_spelled_vectors(dataset, options)
     if dataset.vectors is not None:
         check_vectors(dataset.name, dataset.vectors)
     return dataset
@@ -110,11 +137,11 @@ def _read_file(path: Path, options: ReadOptions) -> Dataset:
         return read_sheet(path, options)
     if start.startswith(b"PAR1"):
         with explained(name, "Parquet"), pa.OSFile(str(path)) as file:
-            dataset = typed_dataset(name, load_parquet(name, file))
+            dataset = typed_dataset(name, with_range_index(load_parquet(name, file)), options)
         return with_decimal_marks(dataset, options.decimal, point_is_usual=True)
     if start.startswith(b"\x93NUMPY") or name.lower().endswith(".npy.gz"):
-        with explained(name, "an array"):
-            return array_dataset(name, {name: load_array(name, io.BytesIO(read_bytes(path)))})
+        with explained(name, "an array"), open_unpacked(path) as array:
+            return array_dataset(name, {name: load_array(name, array)})
     if path.suffix.lower() == ".npz":
         with explained(name, "arrays"):
             return array_dataset(name, load_archive(name, path))
@@ -128,8 +155,14 @@ def _read_text(name: str, content: bytes, options: ReadOptions) -> Dataset:
     head = content[:1_000_000].lstrip()
     if not head:
         raise InputError(f"{name} is empty.")
-    if re.match(rb'(\[\s*)?\{\s*"', head) or re.search(r"json(l|l?\.gz)?$", name.lower()):
-        return with_decimal_marks(read_json(name, content), options.decimal, point_is_usual=True)
+    if re.match(rb'(\[\s*)?\{\s*"|\[\s*\[[^\n]*\]\s*\]\s*$', head) or re.search(
+        r"json(l|l?\.gz)?$", name.lower()
+    ):
+        dataset = read_json(name, content, options)
+        return with_decimal_marks(dataset, options.decimal, point_is_usual=True)
+    if head.startswith(b"%%MatrixMarket"):
+        with explained(name, "Matrix Market"):
+            return read_matrix_market(name, content.lstrip())
     if re.match(rb"(%.*\s+)*+@relation\s", head, re.IGNORECASE):
         return read_arff(name, content)
     if re.match(LIBSVM_LINE, head):
@@ -151,7 +184,7 @@ def _read_folder(folder: Folder, options: ReadOptions, described: Dataset | None
             f"{folder.name} holds several data files ({listed(arrays + tables, 4)}). Open the one "
             "you mean, and give the pictures separately (--images)."
         )
-    with tempfile.TemporaryDirectory() as scratch:
+    with scratch_folder() as scratch:
         parts = [
             _read_rows(folder.on_disk(name, Path(scratch)), options) for name in arrays + tables
         ]
@@ -161,5 +194,5 @@ def _read_folder(folder: Folder, options: ReadOptions, described: Dataset | None
         raise InputError(f"{folder.name} holds no pictures, table or array.")
     if not parts:
         return pictures_dataset(folder)
-    dataset = with_metadata(*parts) if len(parts) == 2 else parts[0]
-    return with_pictures(dataset, folder) if has_pictures else dataset
+    dataset = _described(*parts) if len(parts) == 2 else parts[0]
+    return with_pictures(dataset, folder, options.picture_column) if has_pictures else dataset

@@ -1,22 +1,17 @@
-"""Make a dataset of NumPy arrays or a libsvm file."""
+"""Make a dataset of NumPy arrays."""
 
-import io
 import math
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from pairloom.data import limits
 from pairloom.data.dataset import Dataset
 from pairloom.data.readers.grid import unique_names
 from pairloom.data.readers.matrices import sparse_rows
-from pairloom.data.readers.sheets import cell_text
 from pairloom.data.wording import listed, quoted
 from pairloom.errors import InputError
 from pairloom.numeric.blocks import Matrix, row_blocks
-
-FEW_COLUMNS = 100
 
 
 def array_dataset(name: str, arrays: dict[str, np.ndarray]) -> Dataset:
@@ -50,25 +45,8 @@ def array_dataset(name: str, arrays: dict[str, np.ndarray]) -> Dataset:
     if isinstance(vectors, np.ndarray):
         shape = shape or _square_pictures(vectors)
         if feature_names and not shape:
-            return Dataset(name, _as_columns(vectors, feature_names, table), notes=tuple(notes))
+            return Dataset(name, as_columns(vectors, feature_names, table), notes=tuple(notes))
     return Dataset(name, table, vectors, notes=tuple(notes), image_shape=shape)
-
-
-def read_libsvm(name: str, content: bytes) -> Dataset:
-    """Read `label index:value ...` lines. A few features become columns; many stay sparse."""
-    from sklearn.datasets import load_svmlight_file
-
-    limits.check_limit(name, content.count(b"\n"), limits.MAX_ROWS, "rows")
-    vectors, labels = load_svmlight_file(io.BytesIO(content))
-    limits.check_limit(name, vectors.shape[1], limits.MAX_SPARSE_COLUMNS, "columns")
-    codes, values = pd.factorize(labels, use_na_sentinel=False)
-    table = pd.DataFrame(
-        {"label": pd.Series(map(cell_text, values.tolist()), dtype="str").array.take(codes)}
-    )
-    if vectors.shape[1] > FEW_COLUMNS:
-        return Dataset(name, table, sparse.csr_matrix(vectors))
-    names = [f"feature {index + 1}" for index in range(vectors.shape[1])]
-    return Dataset(name, _as_columns(vectors.toarray(), names, table))
 
 
 def check_vectors(name: str, vectors: Matrix) -> None:
@@ -132,6 +110,6 @@ def _coded_column(table: pd.DataFrame, n_names: int) -> str | None:
     return coded[0] if len(coded) == 1 else None
 
 
-def _as_columns(values: np.ndarray, names: list[str], rest: pd.DataFrame) -> pd.DataFrame:
+def as_columns(values: np.ndarray, names: list[str], rest: pd.DataFrame) -> pd.DataFrame:
     table = pd.concat([pd.DataFrame(values), rest], axis=1)
     return table.set_axis(unique_names([*names, *rest]), axis=1)

@@ -2,8 +2,8 @@
 
 import csv
 import io
-import re
 from collections import Counter
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
@@ -12,9 +12,11 @@ from pairloom.data import limits
 from pairloom.data.dataset import Dataset
 from pairloom.data.readers.decimals import with_decimal_marks
 from pairloom.data.readers.dialect import find_separator, head_rows, head_text, without_padding
-from pairloom.data.readers.grid import HEAD_ROWS, find_header, skipped
+from pairloom.data.readers.grid import HEAD_ROWS, Header, find_header, skipped
+from pairloom.data.readers.row_kinds import REMARK, Rows, pattern
 from pairloom.data.readers.source import AmbiguousFileError, ReadOptions
-from pairloom.data.readers.tidy import FOOT_ROWS, tidy_table
+from pairloom.data.readers.summaries import FOOT_ROWS
+from pairloom.data.readers.tidy import tidy_table
 from pairloom.data.wording import counted, quoted
 from pairloom.errors import InputError
 
@@ -28,36 +30,43 @@ def read_delimited(name: str, content: bytes, options: ReadOptions) -> Dataset:
     content, separator = without_padding(content, separator)
     head = head_text(content)
     rows, ends = head_rows(head, separator, HEAD_ROWS + (options.header_row or 0))
-    header, start, notes = find_header(name, rows, options.header_row)
+    header = find_header(name, rows, options.header_row)
     if (
         options.header_row is None
         and name.lower().endswith(".txt")
-        and len(header) == 1
-        and len(header[0].split()) > 2
+        and len(header.names) == 1
+        and len(header.names[0].split()) > 2
     ):
-        header, start, notes = ["text"], 0, ["Took each line as one text."]
-    widths = Counter(len(row) for row in rows[start:] if "".join(row).strip())
-    width = widths.most_common(1)[0][0] if widths else len(header)
-    header = _fitted(name, header, width, rows[start:])
-    width, (first_line, first_byte) = max(width, len(header)), ends[start]
+        header = Header(0, names=["text"], notes=["Took each line as one text."])
+    widths = Counter(len(row) for row in rows[header.body :] if "".join(row).strip())
+    width = widths.most_common(1)[0][0] if widths else len(header.names)
+    header.names = _fitted(name, header.names, width, rows[header.body :])
+    width, (first_line, first_byte) = max(width, len(header.names)), ends[header.body]
     n_lines = (content.count(b"\n") or content.count(b"\r")) - first_line
     limits.check_shape(name, n_lines, width)
-    last_byte, footnotes = _footnotes(content, separator) if width > 2 else (len(content), [])
+    last_byte, footnotes = _footnotes(content, first_byte, separator, width, rows[header.body :])
     body = _parse(name, content, slice(first_byte, last_byte), separator, width)
     if len(body) < n_lines + (not content.endswith((b"\n", b"\r"))):
         _check_quotes(name, content, separator)
-    table, tidied = tidy_table(header, body)
-    dataset = Dataset(name, table, notes=(*notes, *tidied, *footnotes))
+    dataset, *_ = tidy_table(name, header, body)
+    dataset = replace(dataset, notes=(*dataset.notes, *footnotes))
     return with_decimal_marks(dataset, options.decimal, point_is_usual=separator != ";")
 
 
-def _footnotes(content: bytes, separator: str) -> tuple[int, list[str]]:
-    """Return where the table ends if lines of prose follow it, and a note on them."""
+def _footnotes(
+    content: bytes, start: int, separator: str, width: int, rows: Rows
+) -> tuple[int, list[str]]:
+    """Return where the table ends if prose with too few or many cells follows, and a note on it."""
+    ids = {pattern(row[0]) for row in rows if len(row) == width}
     end = len(content)
     lines: list[list[str]] = []
-    for line in content[-4000:].splitlines(keepends=True)[: -FOOT_ROWS - 1 : -1]:
-        text = line.decode(errors="ignore").strip()
-        if separator in text or '"' in text or (text and not re.search(r"\s|^[#`*]", text)):
+    for line in content[max(start, end - 8000) :].splitlines(keepends=True)[: -FOOT_ROWS - 1 : -1]:
+        text = line.decode(errors="ignore").strip("\r\n")
+        cells = next(csv.reader([text], delimiter=separator), None) or [""]
+        words = len(cells[0].split())
+        prose = REMARK.match(cells[0]) or words > (1 if len(cells) == 1 and width > 2 else 2)
+        is_row = len(cells) == width or text.count('"') % 2 or pattern(cells[0]) in ids
+        if text.strip() and (is_row or not prose):
             break
         end, lines = end - len(line), [[text], *lines]
     return end, skipped(lines, "below the table")

@@ -13,6 +13,7 @@ from pairloom.errors import InputError
 SEPARATORS = "\t;|,"  # On a tie the comma loses, as it may be a decimal mark.
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 ONE_COLUMN = "\x1f"
+NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?")
 HEAD_BYTES = 1 << 22
 
 
@@ -43,11 +44,34 @@ def find_separator(head: str, chosen: str | None) -> str:
         has_header = bool(rows) and len(rows[0]) > 1
         if agreeing > most and (has_header or agreeing > len(rows) / 2):
             best, most = separator, agreeing
+    if best in (",", ONE_COLUMN) and _is_spaced(lines):
+        return " "
     if best == "," and "," not in lines[0]:  # one column, if its commas are decimal or prose
         decimal = all(re.fullmatch(r"\s*[+-]?\d+(,\d+)?\s*", line) for line in lines[1:])
         prose = not any(re.search(r",(?! [^\W\d])", line) for line in lines[1:])
         return ONE_COLUMN if decimal or prose else best
     return best
+
+
+def _is_spaced(lines: list[str]) -> bool:
+    """Tell whether spaces cut the lines into the same cells, with numbers or quoted, as in R."""
+    rows = [re.findall(r'"[^"]*"(?!\S)|\S+', line) for line in lines if not line.startswith("#")]
+    if len(rows) < 3:
+        return False
+    width = Counter(map(len, rows)).most_common(1)[0][0]
+    full = [at for at, row in enumerate(rows) if len(row) == width]
+    if width < 2 or len(full) < 0.8 * len(rows) - 1:
+        return False
+    cells = [cell for row in rows[max(full[0] - 1, 0) : full[-1] + 1] for cell in row]
+    if all(cell[0] == cell[-1] == '"' for cell in cells):
+        return True
+    if any("," in cell and cell[0] != '"' and not NUMBER.fullmatch(cell) for cell in cells):
+        return False
+    columns = zip(*(rows[at] for at in full), strict=True)
+    numeric = sum(2 * sum(map(bool, map(NUMBER.fullmatch, x))) > len(full) for x in columns)
+    one_name = len(rows[0]) == 1 and full[0] == 1 and rows[0][0][0] != '"'
+    set_apart = all(re.search(r'\S  +\S|" | "', line) for line in lines[1:4])
+    return not one_name and (2 * numeric >= width or (numeric > 0 and (set_apart or width < 4)))
 
 
 def without_padding(content: bytes, separator: str) -> tuple[bytes, str]:

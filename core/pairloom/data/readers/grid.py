@@ -3,43 +3,106 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
-import pandas as pd
 
-from pairloom.data.cells import UNMEASURED, is_missing, matches, parse_numbers, trimmed
+from pairloom.data.readers.row_kinds import Row, Rows, Samples, are_units, filled, read_cells
 from pairloom.data.readers.source import AmbiguousFileError
 from pairloom.data.wording import counted, quoted
 
 HEAD_ROWS = 60
-Rows = Sequence[Sequence[str]]
+COMPARED_ROWS = 20
+ORANGE_TYPE = re.compile(r"c|d|s|t|continuous|discrete|string|text|time|basket|\S+( \S+)+|")
+ORANGE_FLAGS = re.compile(r"(\s*(class|meta|weight|ignore|[cmwi]|\S+=\S*)(\s|$))*")
 
 
-def find_header(name: str, rows: Rows, header_row: int | None) -> tuple[list[str], int, list[str]]:
-    """Return the column names (none if there is no header), the first row of data, and notes."""
+@dataclass
+class Header:
+    """The rows above a table's data. Rows count from 0."""
+
+    body: int
+    """The first row of data."""
+    row: int | None = None
+    names: list[str] = field(default_factory=list)
+    units: list[str] = field(default_factory=list)
+    types: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def find_header(name: str, rows: Rows, header_row: int | None) -> Header:
+    """Find the column names, if there are any, and what stands between them and the data."""
+    if header_row == 0:
+        return Header(0)
     if header_row:
         if not 0 < header_row <= len(rows):
             raise AmbiguousFileError(f"{name} has no row {header_row}.", "header_row", "1")
-        return list(rows[header_row - 1]), header_row, []
-    if header_row == 0:
-        return [], 0, []
+        return _header_at(rows, header_row - 1)
     start = _first_full_row(rows)
-    two_rows = _continues_header(rows[start + 1 :])
-    if two_rows and len(set(rows[start + 1]) - {""}) > len(set(rows[start]) - {""}):
-        start, two_rows = start + 1, False  # the upper row only groups the columns
-    headless = _holds_data(rows[start:])
-    if (
-        headless
-        and start
-        and sum(map(bool, rows[start - 1])) > 1
-        and not _is_remark(rows[start - 1])
-    ):
-        start, headless = start - 1, False  # a header with fewer names than there are columns
-    notes = skipped(rows[:start], "above the table")
-    if headless:
-        return [], start, [*notes, "The first row holds data, so the columns were numbered."]
-    body = start + 1 + two_rows
-    return list(rows[start]), body, notes + skipped(rows[start + 1 : body], "under the header")
+    if _holds_data(rows[start:]):
+        if not _has_names(rows, start - 1) or _holds_data(rows[start - 1 :]):
+            numbered = "The first row holds data, so the columns were numbered."
+            return Header(start, notes=[*skipped(rows[:start], "above the table"), numbered])
+        start -= 1  # a header with fewer names than there are columns
+    elif _only_groups_columns(rows[start:]):
+        start += 1
+    header = _header_at(rows, start)
+    if _has_names(rows, start - 1) and len(rows[start - 1]) == len(header.names):
+        upper = rows[start - 1]  # a name merged over both rows is stored in the upper one
+        header.names = [name.strip() or upper[at] for at, name in enumerate(header.names)]
+    header.notes[:0] = skipped(rows[:start], "above the table")
+    return header
+
+
+def _header_at(rows: Rows, start: int) -> Header:
+    header = Header(start + 1, start, list(rows[start]) if rows else [])
+    if _are_orange_types(rows[start + 1 : start + 3]):
+        header.body, header.types = start + 3, list(rows[start + 1])
+        header.notes = ["Skipped Orange's two rows of column types."]
+        return header
+    below = [at for at in range(start + 1, len(rows)) if filled(rows[at])]
+    extra = []
+    for at in below[:3]:
+        samples = _samples_under(rows[at:])
+        if len(samples.rows) < 2 or not samples.are_headed_by(rows[at]):
+            break
+        header.body = at + 1
+        extra.append(list(rows[at]))
+    if extra:
+        header.units = next((row for row in extra if are_units(filled(row))), extra[0])
+        extra.remove(header.units)
+        header.notes = [f"Took {quoted(' '.join(header.units))} as the units, not as a sample."]
+    header.notes += skipped(extra, "under the header")
+    return header
+
+
+def _samples_under(rows: Rows) -> Samples:
+    return Samples(rows[1 : COMPARED_ROWS + 1], len(rows[0]))
+
+
+def _are_orange_types(rows: Rows) -> bool:
+    if len(rows) < 2 or not all(ORANGE_TYPE.fullmatch(cell.strip()) for cell in rows[0]):
+        return False
+    types = {cell for cell in filled(rows[0]) if " " not in cell}
+    # Single letters may be data, but then the next row is as full as this one.
+    stated = any(len(kind) > 1 for kind in types) or len(filled(rows[1])) < len(filled(rows[0])) > 1
+    return bool(types) and stated and all(map(ORANGE_FLAGS.fullmatch, rows[1]))
+
+
+def _has_names(rows: Rows, at: int) -> bool:
+    return at >= 0 and len(filled(rows[at])) > 1 and not _is_remark(rows[at])
+
+
+def _only_groups_columns(rows: Rows) -> bool:
+    """Tell whether the first row has headings over the names in the second."""
+    if len(rows) < 4 or are_units(filled(rows[1])):
+        return False
+    upper, lower = rows[0][1:], rows[1][1:]
+    unnamed = any(
+        name.strip() and not over.strip() for over, name in zip(upper, lower, strict=False)
+    )
+    finer = unnamed or len(set(filled(rows[1]))) > len(set(filled(rows[0])))
+    return finer and _samples_under(rows[1:]).are_headed_by(rows[1])
 
 
 def skipped(rows: Rows, where: str) -> list[str]:
@@ -50,21 +113,20 @@ def skipped(rows: Rows, where: str) -> list[str]:
 
 def _first_full_row(rows: Rows) -> int:
     """Pass over titles and remarks, which fill few of the table's columns."""
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    usual = float(np.median([count for count in filled if count > 1] or [1]))
-    if sum(count > 1 for count in filled) < 2:
-        usual = 1
+    counts = [len(filled(row)) for row in rows]
+    full = [count for count in counts if count > 1]
+    usual = float(np.median(full)) if len(full) > 1 else 1
     for index, row in enumerate(rows):
         # An index column often has no name.
-        count = filled[index] + (filled[index] > 0 and not row[0].strip())
+        count = counts[index] + (counts[index] > 0 and not row[0].strip())
         if count > 0.7 * usual and not _is_remark(row) and not _is_title(rows[index:]):
             return index
     return 0
 
 
-def _is_remark(row: Sequence[str]) -> bool:
+def _is_remark(row: Row) -> bool:
     """Spot "# Made by hand" and "Exported:", "3 May"."""
-    first, *rest = [cell.strip() for cell in row if cell.strip()] or [""]
+    first, *rest = filled(row) or [""]
     labelled = first.endswith(":") and len(rest) == 1 and not rest[0].endswith(":")
     return labelled or re.match(r"#\s*\S+:|#\s+\S+\s+\S+\s+\S", first) is not None
 
@@ -75,37 +137,27 @@ def _is_title(rows: Rows) -> bool:
     set_off, other_width = following > 1, len(rows[following]) != len(rows[0])
     if not (set_off or other_width):
         return False
-    numbers, numeric, words = _compared(rows[following:])
-    return not np.isfinite(numbers[0]).any() and (words[numeric].any() or (set_off and other_width))
-
-
-def _compared(rows: Rows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the top rows' numbers, the number columns below the first, and where it has words."""
-    rows = [*rows[:1], *(row for row in rows[1:] if len(row) == len(rows[0]) and any(row))][:21]
-    if len(rows) < 2 or not rows[0]:
-        return np.empty((1, 0)), np.empty(0, bool), np.empty(0, bool)
-    cells = pd.Series([cell for row in rows for cell in row], dtype="str")
-    numbers = parse_numbers(cells).reshape(len(rows), -1)
-    gaps = is_missing(trimmed(cells)) | matches(trimmed(cells), UNMEASURED)
-    words = np.isnan(numbers) & ~gaps.reshape(numbers.shape)
-    return numbers, np.isfinite(numbers[1:]).any(axis=0) & ~words[1:].any(axis=0), words[0]
-
-
-def _continues_header(rows: Rows) -> bool:
-    """Tell whether the first row has units or more names where the rows below have numbers."""
-    numbers, numeric, words = _compared(rows)
-    if len(numbers) < 4 or np.isfinite(numbers[0]).any():
+    row, samples = rows[following], _samples_under(rows[following:])
+    [numbers], [words] = read_cells([row])
+    if np.isfinite(numbers).any() or samples.has_code(row):
         return False
-    return bool(words[numeric].sum() > (1 if words[~numeric].any() else 0))
+    names = [row[at].strip() for at in np.flatnonzero(words & samples.numeric).tolist()]
+    if other_width:
+        return set_off or bool(names)
+    as_full = len(filled(row)) >= len(filled(rows[0]))
+    return as_full and len(set(names)) == len(names) > 0 and not are_units(names)
 
 
 def _holds_data(rows: Rows) -> bool:
-    """Tell whether the first row has numbers wherever the rows below it do."""
-    numbers, numeric, words = _compared(rows)
-    read = np.isfinite(numbers)
-    top = numbers[0, numeric & read[0]]
-    if not len(top) or words[numeric].any():
+    """Tell whether the first row has numbers where the rows below do, or an id like theirs."""
+    if not rows or not (samples := _samples_under(rows)).numeric.any():
         return False
+    numbers, words = read_cells([rows[0], *samples.rows])
+    numeric, read = samples.numeric, np.isfinite(numbers)
+    top = numbers[0, numeric & read[0]]
+    if not len(top) or words[0, numeric].any():
+        names = {rows[0][at] for at in np.flatnonzero(words[0] & numeric).tolist()}
+        return not numeric[0] and len(names) < 2 and samples.has_code(rows[0][:1], strictly=True)
     # Years, wavelengths and 0, 1, 2... are names. They run in order and are unlike their columns.
     if len(top) > 1 and abs(np.sign(np.diff(top)).sum()) == len(top) - 1:
         below = numbers[1:, numeric & read[0]]

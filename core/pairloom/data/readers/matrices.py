@@ -1,4 +1,4 @@
-"""NumPy arrays, dense or sparse, and libsvm files."""
+"""NumPy arrays, dense or sparse."""
 
 import math
 from pathlib import Path

@@ -1,22 +1,19 @@
-"""Parquet, JSON Lines and ARFF: formats whose cells have types."""
+"""Tables whose columns have types, as in Parquet."""
 
 import json
-import re
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.json as arrow_json
 import pyarrow.parquet as pq
 
 from pairloom.data import limits
 from pairloom.data.dataset import Dataset
+from pairloom.data.original import Original
 from pairloom.data.readers.grid import unique_names
-from pairloom.data.readers.sheets import cell_text
-from pairloom.data.readers.source import explained
-from pairloom.data.readers.vector_columns import holds_vectors, stack_vectors
-from pairloom.data.wording import listed, quoted
-from pairloom.errors import InputError
+from pairloom.data.readers.source import ReadOptions
+from pairloom.data.readers.vector_columns import holds_vectors, is_text, vector_column, with_vectors
 
 
 def load_parquet(name: str, file: pa.NativeFile) -> pa.Table:
@@ -38,105 +35,82 @@ def load_parquet(name: str, file: pa.NativeFile) -> pa.Table:
     return parquet.read()
 
 
-def typed_dataset(name: str, table: pa.Table) -> Dataset:
-    """Keep numbers as numbers, take a column of lists as the vectors, and spell out the rest."""
+def with_range_index(table: pa.Table) -> pa.Table:
+    """Make a column of evenly spaced ids, which pandas stores only as a first, last and step."""
+    for index in (table.schema.pandas_metadata or {}).get("index_columns", []):
+        if isinstance(index, dict):
+            ids = range(index["start"], index["stop"], index["step"])
+            if len(ids) == len(table) and (index["name"] or ids != range(len(table))):
+                column = pa.array(np.arange(ids.start, ids.stop, ids.step))
+                return table.add_column(0, str(index["name"] or "index"), column)
+    return table
+
+
+def flattened(table: pa.Table) -> pa.Table:
+    """Make nested fields into columns such as user.age."""
     while any(pa.types.is_struct(kind) for kind in table.schema.types):
         table = table.flatten()
-    names = unique_names(
-        [name.replace("__index_level_0__", "index") for name in table.column_names]
+    return table
+
+
+def typed_dataset(name: str, table: pa.Table, options: ReadOptions) -> Dataset:
+    """Keep numbers as numbers, take a column of lists as the vectors, and spell out the rest."""
+    titles = unique_names([x.replace("__index_level_0__", "index") for x in table.column_names])
+    metadata = table.schema.metadata
+    table = table.rename_columns(titles).replace_schema_metadata(metadata)
+    flat = flattened(table)
+    columns = dict(zip(unique_names(flat.column_names), flat.columns, strict=True))
+    chosen = vector_column(name, columns, options)
+    shown = {
+        title: cells if _is_plain_number(cells) else spelled(cells).fill_null("")
+        for title, cells in columns.items()
+        if title != chosen
+    }
+    kept = {
+        title: cells
+        for title, cells in zip(titles, table.columns, strict=True)
+        if title != chosen and not (_is_plain_number(cells) or _is_plain_text(cells))
+    }
+    dataset = Dataset(
+        name,
+        pa.table(shown).to_pandas() if shown else pd.DataFrame(index=range(len(table))),
+        categorical=tuple(title for title in shown if pa.types.is_dictionary(columns[title].type)),
+        original=Original(types=table.schema, cells=kept),
     )
-    columns, vectors, notes, unread, categorical = {}, None, [], [], []
-    for column, cells in zip(names, table.columns, strict=True):
-        kind = cells.type
-        if vectors is None and holds_vectors(cells):
-            vectors = stack_vectors(name, column, cells)
-            notes.append(f"Took the column {quoted(column)} as each row's vector.")
-        elif pa.types.is_floating(kind) or (pa.types.is_integer(kind) and not cells.null_count):
-            columns[column] = cells
-        elif (text := _as_text(cells)) is None:
-            unread.append(column)
-        else:
-            columns[column] = text
-            categorical += [column] * pa.types.is_dictionary(kind)
-    if unread:
-        notes.append(f"Did not read {listed(unread)}: it holds neither text nor numbers.")
-    frame = pa.table(columns).to_pandas() if columns else pd.DataFrame(index=range(len(table)))
-    return Dataset(name, frame, vectors, notes=tuple(notes), categorical=tuple(categorical))
+    if chosen is None:
+        return dataset
+    return with_vectors(dataset, chosen, columns[chosen], list(columns).index(chosen))
 
 
-def _as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
+def spelled(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Return a column of any type as text."""
+    text = pa.large_string()
     try:
-        if pa.types.is_list(cells.type) or pa.types.is_large_list(cells.type):
-            cells = pc.binary_join(cells.cast(pa.list_(pa.string())), ", ")
-        return pc.fill_null(cells.cast(pa.large_string()), "")
+        if pa.types.is_nested(cells.type):
+            joined = pc.binary_join(cells.cast(pa.list_(pa.string())), ", ")
+            if holds_vectors(cells):
+                joined = pc.binary_join_element_wise("[", joined, "]", "")
+            return joined.cast(text)
+        return cells.cast(text)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        return None
+        pass
+    return pa.chunked_array([list(map(_spelled_cell, cells.to_pylist()))], text)
 
 
-def read_json(name: str, content: bytes) -> Dataset:
-    """Read one record a line, or a list of records."""
-    limits.check_limit(name, content.count(b"}\n"), limits.MAX_ROWS, "rows")
-    try:
-        table = _uniform_records(name, content)
-    except pa.ArrowInvalid:  # Arrow wants one type a column; people mix 1.5 with "n.d."
-        table = _mixed_records(name, content)
-    if len(table) == 1 and all(pa.types.is_struct(kind) for kind in table.schema.types):
-        raise InputError(f"{name} holds one nested object. Save it with one record a row.")
-    return typed_dataset(name, table)
+def _spelled_cell(cell: object) -> str | None:
+    if isinstance(cell, bytes):
+        return f"({len(cell):,} bytes)"
+    if isinstance(cell, list | dict):
+        return json.dumps(cell, ensure_ascii=False, default=_spelled_cell)
+    return None if cell is None else str(cell)
 
 
-def _uniform_records(name: str, content: bytes) -> pa.Table:
-    head = pa.py_buffer(content)[: content.find(b"\n", 1 << 20) + 1 or None]
-    if re.search(rb":\s*-?\d{19}", head):
-        raise pa.ArrowInvalid("Arrow would round a whole number this long")
-    blocks = arrow_json.ReadOptions(block_size=1 << 24)
-    guessed = arrow_json.read_json(pa.BufferReader(head), blocks).schema
-    limits.check_shape(name, content.count(b"\n"), len(guessed))
-    dates = [(field.name, pa.string()) for field in guessed if pa.types.is_timestamp(field.type)]
-    table = arrow_json.read_json(
-        pa.BufferReader(content), blocks, arrow_json.ParseOptions(pa.schema(dates))
-    )
-    return table.select(list(dict.fromkeys(guessed.names + table.column_names)))
-
-
-def _mixed_records(name: str, content: bytes) -> pa.Table:
-    limits.check_limit(name, len(content), limits.MAX_LOOSE_BYTES, "bytes of mixed-type JSON")
-    whole = content.lstrip().startswith(b"[")
-    records = []
-    for number, line in enumerate([content] if whole else content.splitlines(), 1):
-        try:
-            record = json.loads(line.strip() or "[]", parse_int=str, parse_float=str)
-        except json.JSONDecodeError as error:
-            place = error.lineno if whole else number
-            raise InputError(f"{name}, line {place:,}: not valid JSON ({error.msg}).") from error
-        records += record if isinstance(record, list) else [record]
-    if not all(isinstance(record, dict) for record in records):
-        raise InputError(f'{name} must hold one record a row, such as {{"id": "a", "size": 3}}.')
-    limits.check_shape(name, len(records), len({key for record in records for key in record}))
-    return pa.table(
-        {key: _loose_column(cells) for key, cells in pd.json_normalize(records).items()}
+def _is_plain_number(cells: pa.ChunkedArray) -> bool:
+    return pa.types.is_floating(cells.type) or (
+        pa.types.is_integer(cells.type) and not cells.null_count
     )
 
 
-def _loose_column(cells: pd.Series) -> pa.Array:
-    def text(cell: object) -> str:
-        return f"[{', '.join(map(text, cell))}]" if isinstance(cell, list) else cell_text(cell)
-
-    return pa.array(cells.map(text, na_action="ignore").astype("str"), pa.large_string())
-
-
-def read_arff(name: str, content: bytes) -> Dataset:
-    """Read Weka's format, dense or sparse, keeping what it declares to be categories."""
-    import arff
-
-    limits.check_limit(name, len(content), limits.MAX_LOOSE_BYTES, "bytes of ARFF")
-    # The library has no date type, and dates are only shown.
-    text = re.sub(r"(?im)^(@attribute\s+('.*?'|\S+)\s+)date\b.*$", r"\1string", content.decode())
-    limits.check_shape(name, text.count("\n"), len(re.findall(r"(?im)^\s*@attribute", text)))
-    with explained(name, "ARFF", arff.ArffException):
-        parsed = arff.loads(text)
-    names = unique_names([column for column, _ in parsed["attributes"]])
-    table = pd.DataFrame(parsed["data"], columns=names, dtype=object).map(cell_text).astype("str")
-    kinds = [kind for _, kind in parsed["attributes"]]
-    nominal = [column for column, kind in zip(names, kinds, strict=True) if isinstance(kind, list)]
-    return Dataset(name, table, categorical=tuple(nominal))
+def _is_plain_text(cells: pa.ChunkedArray) -> bool:
+    """Tell whether the table's blank cells can only have been nulls."""
+    return is_text(cells) and not pc.any(pc.equal(cells, "")).as_py()

@@ -1,24 +1,20 @@
 """A file on disk, and the choices about how to read it."""
 
 import csv
-import gzip
 import tokenize
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-import charset_normalizer
 import pyarrow as pa
 
 from pairloom.data import limits
 from pairloom.errors import InputError
 
-GZIP_MAGIC = b"\x1f\x8b"
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 DAMAGE = (
     *(ValueError, KeyError, IndexError, TypeError, OverflowError, EOFError, OSError, RuntimeError),
     *(
@@ -30,6 +26,7 @@ DAMAGE = (
         pa.ArrowException,
     ),
 )
+SETTINGS = {"decimal": "decimal mark", "vectors": "vector column", "orient": "JSON layout"}
 
 
 @dataclass(frozen=True)
@@ -42,19 +39,28 @@ class ReadOptions:
     encoding: str | None = None
     header_row: int | None = None
     """The row that holds the column names, counted from 1; 0 if there is none."""
+    vectors: str | None = None
+    """The column that holds each row's vector, or "none"."""
+    usual_vectors: str | None = None
+    """The column to take if none was chosen and the file has it."""
+    orient: str | None = None
+    """Whether the outer keys of a JSON object of objects are the "columns" or the "index"."""
+    picture_column: str | None = None
 
 
 class AmbiguousFileError(InputError):
     """The file can be read in more than one way; `option` is the ReadOptions field to set."""
 
-    def __init__(self, problem: str, option: str, example: str) -> None:
+    def __init__(
+        self, problem: str, option: str, example: str, choices: Sequence[str] = ()
+    ) -> None:
         flag = "--" + option.replace("_", "-")
-        setting = option.replace("_", " ").replace("decimal", "decimal mark")
+        setting = SETTINGS.get(option, option.replace("_", " "))
         super().__init__(
             f"{problem} Set the {setting} under Reading options, or with "
             f"{flag} {example} on the command line."
         )
-        self.option = option
+        self.option, self.choices = option, choices
 
 
 @contextmanager
@@ -80,35 +86,3 @@ def open_archive(name: str, file: Path | IO[bytes]) -> zipfile.ZipFile:
         archive.close()
         raise
     return archive
-
-
-def read_bytes(path: Path) -> bytes:
-    """Return a file's content, unpacked if it is gzipped."""
-    limits.check_limit(path.name, path.stat().st_size, limits.MAX_BYTES, "bytes")
-    with path.open("rb") as file:
-        if not file.peek(2).startswith(GZIP_MAGIC):
-            return file.read()
-        with gzip.open(file) as unpacked:
-            # The size a gzip file states cannot be trusted, so measure it without keeping it.
-            size = 0
-            while block := unpacked.read(1 << 22):
-                size += len(block)
-                limits.check_limit(path.name, size, limits.MAX_BYTES, "bytes or more once unpacked")
-            unpacked.seek(0)
-            return unpacked.read(size)
-
-
-def read_utf8(path: Path, encoding: str | None = None) -> tuple[bytes, list[str]]:
-    """Return a text file as UTF-8 without a byte order mark, and a note if that took a guess."""
-    allowed = [encoding] if encoding else ENCODINGS
-    threshold = float("inf") if encoding else 0.2
-    match = charset_normalizer.from_bytes(
-        read_bytes(path), cp_isolation=allowed, threshold=threshold, preemptive_behaviour=False
-    ).best()
-    if match is None or "\0" in str(match):
-        expected = encoding or "UTF-8, UTF-16 or Windows-1252"
-        problem = f"{path.name} is not text in {expected}: it is binary or has another encoding."
-        raise AmbiguousFileError(problem, "encoding", "cp1251")
-    guessed = match.encoding == "cp1252" and not encoding
-    notes = ["The text was read as Windows-1252 (Western European)."] if guessed else []
-    return str(match).removeprefix("\ufeff").encode(), notes

@@ -1,19 +1,29 @@
-"""A column in which each cell is a whole vector."""
+"""A column in which each cell is a whole vector, as a list or spelled out."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pairloom.data.cells import is_numeric, matches, trimmed
+from pairloom.data.cells import is_numeric, matches, parse_numbers
 from pairloom.data.dataset import Dataset
-from pairloom.data.wording import counted, quoted
+from pairloom.data.readers.source import AmbiguousFileError, ReadOptions
+from pairloom.data.wording import counted, listed, quoted
 from pairloom.errors import InputError
 
+NO_COLUMN = "none"
 NUMBER = r"[-+]?[\d.]+([eE][-+]?\d+)?"
-BRACKETED = rf"^[\[({{]\s*({NUMBER}[\s,;]+)+(\.\.\.[\s,]+)?{NUMBER}\s*[\])}}]$"
-BARE = rf"^({NUMBER}[\s,;]+){{7,}}{NUMBER}$"
+INSIDE = rf"\s*({NUMBER}[\s,;]+)+(\.\.\.[\s,]+)?{NUMBER}\s*"
+SPELLED = rf"^(\[{INSIDE}\]|\({INSIDE}\)|\{{{INSIDE}\}}|({NUMBER}[\s,;]+){{7,}}{NUMBER})$"
+LONG = 8
+HEAD_ROWS = 50
+
+
+def is_text(cells: pa.ChunkedArray) -> bool:
+    return pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type)
 
 
 def holds_vectors(cells: pa.ChunkedArray) -> bool:
@@ -26,47 +36,114 @@ def holds_vectors(cells: pa.ChunkedArray) -> bool:
     return np.median(lengths) > 1 and np.mean(lengths == np.median(lengths)) > 0.5
 
 
-def stack_vectors(name: str, column: str, cells: pa.Array) -> np.ndarray:
-    lengths = np.asarray(pc.fill_null(pc.list_value_length(cells), 0))
+def vector_column(
+    name: str, columns: Mapping[str, pa.ChunkedArray], options: ReadOptions
+) -> str | None:
+    """Return the column to take as the vectors. If there are several, the user must choose."""
+    chosen = options.vectors
+    if chosen == NO_COLUMN and chosen not in columns:
+        return None
+    heads = {
+        column: head
+        for column, cells in columns.items()
+        if (head := _first_vectors(name, column, cells)) is not None
+    }
+    if chosen is not None:
+        if chosen in heads:
+            return chosen
+        problem = f"{name} has no column of vectors called {quoted(chosen)}."
+    elif options.usual_vectors in heads:
+        return options.usual_vectors
+    else:
+        found = [column for column, head in heads.items() if _stands_for_rows(head, columns)]
+        if len(found) < 2:
+            return next(iter(found), None)
+        problem = f"{name} has several columns of vectors: {listed(found)}. Which is compared?"
+    raise AmbiguousFileError(problem, "vectors", "COLUMN", list(heads))
+
+
+def with_vectors(dataset: Dataset, column: str, cells: pa.ChunkedArray, position: int) -> Dataset:
+    """Take `cells` as the vectors, keeping them for the export unless the vectors are the same."""
+    lists = _split(dataset.name, column, cells) if is_text(cells) else cells
+    lengths = np.asarray(pc.fill_null(pc.list_value_length(lists), 0))
     width = int(np.median(lengths))
     if len(odd := np.flatnonzero(lengths != width)):
         raise InputError(
-            f"{name}, row {odd[0] + 1:,}: the vector in {quoted(column)} has "
+            f"{dataset.name}, row {odd[0] + 1:,}: the vector in {quoted(column)} has "
             f"{counted(lengths[odd[0]], 'number')}, but the others have {width:,}."
         )
-    return np.asarray(pc.list_flatten(cells).cast(pa.float32(), safe=False)).reshape(-1, width)
+    kept = dict(dataset.original.cells)
+    if is_text(cells) or cells.type.value_type != pa.float32():
+        kept[column] = cells
+    numbers = pc.list_flatten(lists).cast(pa.float32(), safe=False)
+    return replace(
+        dataset,
+        vectors=np.asarray(numbers).reshape(-1, width),
+        notes=(*dataset.notes, f"Took the column {quoted(column)} as each row's vector."),
+        original=replace(
+            dataset.original, cells=kept, vector_column=column, vector_position=position
+        ),
+    )
 
 
-def with_spelled_vectors(dataset: Dataset) -> Dataset:
+def with_spelled_vectors(dataset: Dataset, options: ReadOptions) -> Dataset:
     """Take a text column of cells such as [0.1, 0.2, 0.3] as the vectors."""
-    for column, cells in dataset.table.items():
-        if dataset.vectors is not None or is_numeric(cells):
-            continue
-        head = trimmed(cells.iloc[:20])
-        if matches(head, f"{BRACKETED}|{BARE}").mean() <= 0.5:
-            continue
-        text = pc.utf8_trim(trimmed(cells), "[](){} \n")
-        if matches(head, r"\.\.\.").any():
-            raise InputError(
-                f"{dataset.name}: the vectors in {quoted(column)} were saved cut short, with '...' "
-                "for most of their numbers. Save them as Parquet or .npy instead."
-            )
-        lists = pc.ascii_split_whitespace(
-            pc.replace_substring(pc.replace_substring(text, ",", " "), ";", " ")
-        )
-        if holds_vectors(
-            lists := _numbers(dataset.name, column, pc.if_else(pc.equal(text, ""), None, lists))
+    table = dataset.table
+    columns = {title: _arrow(cells) for title, cells in table.items()}
+    if (column := vector_column(dataset.name, columns, options)) is None:
+        return dataset
+    dataset = replace(dataset, table=table.drop(columns=column))
+    return with_vectors(dataset, column, columns[column], table.columns.get_loc(column))
+
+
+def _arrow(cells: pd.Series) -> pa.ChunkedArray:
+    array = pa.array(cells)
+    return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
+
+
+def _first_vectors(name: str, column: str, cells: pa.ChunkedArray) -> list[list[float]] | None:
+    head = cells[:HEAD_ROWS]
+    if is_text(cells):
+        # Most columns are ruled out by one cell, far sooner than by the pattern.
+        if not any(
+            len(cell or "") > 4 and set(cell) & set("[({ ,;") for cell in head[:5].to_pylist()
         ):
-            return replace(
-                dataset,
-                table=dataset.table.drop(columns=column),
-                vectors=stack_vectors(dataset.name, column, lists),
-                notes=(*dataset.notes, f"Took the column {quoted(column)} as each row's vector."),
-            )
-    return dataset
+            return None
+        spelled = matches(text := pc.utf8_trim_whitespace(head.fill_null("")), SPELLED)
+        if spelled.mean() <= 0.5:
+            return None
+        cells = head = _split(name, column, pc.if_else(spelled, text, None))
+    return head.drop_null().to_pylist() if holds_vectors(cells) else None
 
 
-def _numbers(name: str, column: str, lists: pa.Array) -> pa.Array:
+def _stands_for_rows(vectors: list[list[float]], columns: Mapping[str, pa.ChunkedArray]) -> bool:
+    """A few numbers may be a band that rows share, or a range or place beside the measurements."""
+    width = max(map(len, vectors), default=LONG)
+    if width >= LONG:
+        return True
+    if 2 * len(set(map(tuple, vectors))) <= len(vectors) > 4:
+        return False
+    return width > 3 or not any(_is_measured(cells[:HEAD_ROWS]) for cells in columns.values())
+
+
+def _is_measured(cells: pa.ChunkedArray) -> bool:
+    """Tell whether a column holds numbers other than ids, which are whole and never repeat."""
+    if not (is_text(cells) or is_numeric(cells.to_pandas())):
+        return False
+    numbers = parse_numbers(cells.to_pandas())
+    numbers = numbers[np.isfinite(numbers)]
+    return bool((numbers % 1).any()) or LONG < len(np.unique(numbers)) < len(numbers)
+
+
+def _split(name: str, column: str, cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    text = pc.utf8_trim(cells.fill_null(""), "[](){} \t\r\n")
+    if matches(text[:HEAD_ROWS], r"\.\.\.").any():
+        raise InputError(
+            f"{name}: the vectors in {quoted(column)} were saved cut short, with '...' "
+            "for most of their numbers. Save them as Parquet or .npy instead."
+        )
+    spaced = pc.replace_substring(pc.replace_substring(text, ",", " "), ";", " ")
+    lists = pc.if_else(pc.equal(text, ""), None, pc.ascii_split_whitespace(spaced))
     try:
         return lists.cast(pa.list_(pa.float32()))
     except pa.ArrowInvalid as error:

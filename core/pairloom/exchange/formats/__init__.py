@@ -9,7 +9,8 @@ import pandas as pd
 
 from pairloom.constraints.pairs import components
 from pairloom.data.readers.sheets import SHEET_SUFFIXES
-from pairloom.data.readers.source import explained, read_utf8
+from pairloom.data.readers.source import explained
+from pairloom.data.readers.text import read_utf8
 from pairloom.errors import InputError
 from pairloom.exchange.formats import documents, lines, matrix, names, sheet
 from pairloom.exchange.formats.pair_file import PairFile, check_size
@@ -37,7 +38,7 @@ FORMATS = {
     ),
     "json": Format(
         "JSON lists",
-        "active-semi-supervised-clustering, scikit-query and PCCC",
+        "active-semi-supervised-clustering and PCCC",
         0,
         lambda pairs, ids: {"pairs.json": documents.write_json(_shallow(pairs))},
     ),
@@ -49,7 +50,7 @@ FORMATS = {
     ),
     "skquery": Format(
         "scikit-query",
-        "scikit-query",
+        "Pairloom and numpy.loadtxt. It is the form in which scikit-query writes pairs",
         0,
         lambda pairs, ids: {"pairs.txt": lines.write_lines(pairs, ", ")},
     ),

@@ -16,10 +16,11 @@ BANNER = "%%MatrixMarket"
 def write_matrix(pairs: pd.DataFrame, n_rows: int) -> bytes:
     """The lower triangle, marked as symmetric; readers fill in the rest."""
     ends = np.sort(pairs[["row_a", "row_b"]].to_numpy(np.int64), axis=1)
-    signs = np.where(pairs.same, 1, -1)
+    signs = np.where(pairs.same, 1.0, -1.0)
     lower = scipy.sparse.coo_array((signs, (ends[:, 1], ends[:, 0])), shape=(n_rows, n_rows))
     buffer = io.BytesIO()
-    scipy.io.mmwrite(buffer, lower, field="integer", symmetry="symmetric")
+    # MATLAB's mmread may refuse the field "integer".
+    scipy.io.mmwrite(buffer, lower, field="real", symmetry="symmetric")
     return buffer.getvalue()
 
 

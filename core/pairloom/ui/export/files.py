@@ -1,5 +1,6 @@
 """Download buttons, and what the page's previews share."""
 
+import codecs
 import io
 import re
 from collections.abc import Callable
@@ -12,12 +13,13 @@ import streamlit as st
 from pairloom.data import Dataset
 from pairloom.errors import InputError
 from pairloom.exchange.excel import check_fits
-from pairloom.exchange.rows import export_rows
+from pairloom.exchange.rows import export_rows, usual_kind
 from pairloom.project import Project
 from pairloom.ui.frame import Visit
 from pairloom.ui.text import plain
 
 Writer = Callable[[Project, IO[bytes]], object]
+LABELS = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet"}
 
 
 def download(visit: Visit, label: str, file_name: str, write: Writer, **style: Any) -> None:
@@ -26,7 +28,10 @@ def download(visit: Visit, label: str, file_name: str, write: Writer, **style: A
     def content() -> bytes:
         buffer = io.BytesIO()
         write(visit.project, buffer)
-        return buffer.getvalue()
+        made = buffer.getvalue()
+        if file_name.endswith(".csv") and not made.isascii():  # or Excel garbles it
+            return codecs.BOM_UTF8 + made.removeprefix(codecs.BOM_UTF8)
+        return made
 
     options: dict[str, Any] = {"icon": ":material/download:", "on_click": "ignore"} | style
     st.download_button(label, content, file_name, **options)
@@ -46,22 +51,23 @@ def table_height(n_rows: int) -> int | Literal["content"]:
 def row_downloads(visit: Visit, new: Dataset | None = None) -> None:
     """A button for each kind of table, for the project's rows or for `new` ones."""
     project = visit.project
-    too_big = None
+    dataset, too_big = new or project.dataset, None
     try:
-        check_fits(pa.Table.from_pandas((new or project.dataset).table))
+        check_fits(pa.Table.from_pandas(dataset.table))
     except InputError as error:
         too_big = plain(error)
+    usual = usual_kind(dataset)
     with st.container(horizontal=True, gap="xsmall"):
-        for kind, label in (("csv", "CSV"), ("xlsx", "Excel"), ("parquet", "Parquet")):
+        for kind in sorted(LABELS, key=lambda kind: kind != usual):
             refusal = too_big if kind == "xlsx" else None
             download(
                 visit,
-                label,
+                LABELS[kind],
                 f"{stem((new or project).name)}-clustered.{kind}",
                 partial(export_rows, kind=kind, new=new),
                 key=f"{'new' if new else 'rows'}-{kind}",
-                type="primary" if kind == "csv" else "secondary",
-                icon=":material/download:" if kind == "csv" else None,
+                type="primary" if kind == usual else "secondary",
+                icon=":material/download:" if kind == usual else None,
                 disabled=bool(refusal),
                 help=refusal,
             )

@@ -22,7 +22,7 @@ def label_new_file(visit: Visit) -> None:
             st.caption("Each row gets the cluster it fits best. The project does not change.")
         return
     with choice:
-        if new := upload.read():
+        if new := upload.read(like=visit.project.dataset):
             snapshot = visit.project.snapshot()
             try:
                 with st.spinner("Finding each row's cluster"):

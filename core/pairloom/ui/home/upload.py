@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,8 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pairloom.data import AmbiguousFileError, Dataset, read_dataset, sheet_names
 from pairloom.data.readers import ARRAY_SUFFIXES
+from pairloom.data.readers.vector_columns import NO_COLUMN
+from pairloom.data.scratch import scratch_folder, sweep
 from pairloom.data.wording import listed
 from pairloom.errors import InputError
 from pairloom.numeric.memory import release_memory
@@ -30,6 +33,7 @@ CHOICES = {
         "cp1251": "Cyrillic",
         "cp1253": "Greek",
         "cp1254": "Turkish",
+        "cp1257": "Baltic",
         "cp1255": "Hebrew",
         "cp1256": "Arabic",
         "cp932": "Japanese",
@@ -40,6 +44,7 @@ CHOICES = {
         "utf-16-le": "UTF-16",
     },
 }
+JSON_LAYOUTS = {"columns": "Outer keys are columns", "index": "Outer keys are rows"}
 
 
 @dataclass
@@ -49,6 +54,7 @@ class Upload:
     paths: list[Path] = field(default_factory=list)
     options: dict[str, Any] = field(default_factory=dict)
     sheets: list[str] = field(default_factory=list)
+    vector_columns: list[str] = field(default_factory=list)
     dataset: Dataset | None = None
     form: RoleForm | None = None
     problem: str = ""
@@ -56,12 +62,13 @@ class Upload:
     key: str = field(default_factory=lambda: uuid4().hex)
     _scratch: tempfile.TemporaryDirectory | None = None
 
+    def __post_init__(self) -> None:
+        sweep()
+
     def receive(self) -> None:
         """Take the uploader's files. Streamlit would hold them until the visitor leaves."""
         context = get_script_run_ctx()
-        self._scratch = self._scratch or tempfile.TemporaryDirectory(
-            prefix="pairloom-", ignore_cleanup_errors=True
-        )
+        self._scratch = self._scratch or scratch_folder()
         self._unread()
         for file in widget_value(self.key) or []:
             name = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", file.name).strip(". ")[-80:] or "data"
@@ -80,7 +87,7 @@ class Upload:
         self.options[option] = None if (value := widget_value(key)) == "" else value
         self._unread()
 
-    def read(self) -> Dataset | None:
+    def read(self, like: Dataset | None = None) -> Dataset | None:
         """Read the files once. On failure, return None and leave the reason in `problem`."""
         if self.dataset is None and not self.problem:
             try:
@@ -89,18 +96,24 @@ class Upload:
                 path, extras = _parts(self.paths)
                 self.sheets = sheet_names(extras.get("metadata", path)) or sheet_names(path)
                 with st.spinner(f"Reading {plain(path.name)}"):
-                    self.dataset = read_dataset(path, **extras, **self.options)
+                    self.dataset = read_dataset(path, like=like, **extras, **self.options)
+                self._offer([self.dataset.original.vector_column])
             except InputError as error:
                 self.problem, self.needs_option = str(error), isinstance(error, AmbiguousFileError)
+                self._offer(error.choices if isinstance(error, AmbiguousFileError) else [])
         return self.dataset
 
     def discard(self) -> None:
         self._unread()
         self.paths, self.options, self.sheets, self.key = [], {}, [], uuid4().hex
+        self.vector_columns = []
         if self._scratch:
             self._scratch.cleanup()
             self._scratch = None
         release_memory()
+
+    def _offer(self, columns: Iterable[str | None]) -> None:
+        self.vector_columns = list(dict.fromkeys([*self.vector_columns, *filter(None, columns)]))
 
     def _unread(self) -> None:
         self.dataset, self.form, self.problem, self.needs_option = None, None, "", False
@@ -152,8 +165,19 @@ def reading_options(upload: Upload) -> None:
     if len(upload.sheets) > 1:
         select("Sheet", "sheet", {"": "The largest"} | {name: name for name in upload.sheets})
     with st.expander("Reading options", upload.needs_option), st.container(horizontal=True):
+        if columns := upload.vector_columns:
+            select(
+                "Vector column", "vectors", {name: name for name in columns} | {NO_COLUMN: "None"}
+            )
+        if any(".json" in path.name.lower() for path in upload.paths):
+            select("JSON layout", "orient", JSON_LAYOUTS)
         for option, choices in CHOICES.items():
             select("Decimal mark" if option == "decimal" else option.capitalize(), option, choices)
+        if any(path.suffix.lower() == ".zip" for path in upload.paths):
+            chosen = upload.options.get("picture_column") or ""
+            st.text_input(
+                "Picture column", chosen, placeholder="Work it out", **control("picture_column")
+            )
         st.number_input(
             "Header row",
             min_value=0,

@@ -1,0 +1,41 @@
+"""What a file held beyond its table of cells, kept so that exports can give it back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A workbook as it was saved, and where in it the table lies. Rows count from 0."""
+
+    workbook: bytes
+    name: str
+    header_row: int | None
+    rows: np.ndarray
+    columns: tuple[str, ...]
+    """The table's columns that came from this sheet."""
+
+
+@dataclass(frozen=True)
+class Numbering:
+    """The first index and the number of features of a libsvm file, which states neither."""
+
+    base: int
+    width: int
+
+
+@dataclass(frozen=True, eq=False)
+class Original:
+    units: Mapping[str, str] = field(default_factory=dict)
+    """The row of units, by column."""
+    types: pa.Schema | None = None
+    """The types of the columns, if the format has them."""
+    cells: Mapping[str, pa.ChunkedArray] = field(default_factory=dict)
+    """The columns that cannot be made again from the table or the vectors."""
+    vector_column: str | None = None
+    vector_position: int = 0
+    sheet: Sheet | None = None
+    numbering: Numbering | None = None

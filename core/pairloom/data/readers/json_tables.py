@@ -1,0 +1,182 @@
+"""JSON Lines, and JSON in each of the layouts that pandas writes."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.json as arrow_json
+
+from pairloom.data import limits
+from pairloom.data.cells import cell_text
+from pairloom.data.dataset import Dataset
+from pairloom.data.readers.grid import unique_names
+from pairloom.data.readers.records import flattened, spelled, typed_dataset
+from pairloom.data.readers.source import AmbiguousFileError, ReadOptions
+from pairloom.data.readers.vector_columns import holds_vectors
+from pairloom.data.wording import listed, quoted
+from pairloom.errors import InputError
+
+PANDAS_DATE_NAME = re.compile(r"(?i)(_at|_time)$|^timestamp|^(modified|date|datetime)$")
+DAY_IN_MILLISECONDS = 86_400_000
+FEW_FIELDS = 10
+
+
+class Number(str):
+    """A number as the file spells it, so that a long id keeps every digit."""
+
+
+def read_json(name: str, content: bytes, options: ReadOptions) -> Dataset:
+    if options.orient not in (None, "columns", "index"):
+        raise InputError(f"The JSON layout must be columns or index, not {quoted(options.orient)}.")
+    if re.match(rb"\s*\{", content) and re.search(rb"\}[ \t\r]*\n\s*\{", content):
+        limits.check_limit(name, content.count(b"}\n"), limits.MAX_ROWS, "rows")
+        # Arrow wants one type a column; people mix 1.5 with "n.d."
+        with suppress(pa.ArrowInvalid):
+            return typed_dataset(name, _uniform_records(name, content), options)
+        records = _parsed(name, content, by_line=True)
+    else:
+        records = _records(name, _parsed(name, content, by_line=False)[0], options.orient)
+    table = _as_table(name, records)
+    dataset = typed_dataset(name, table, options)
+    for title, column in dataset.original.cells.items():
+        if pa.types.is_boolean(column.type):  # spelled as in a column of mixed types
+            dataset.table[title] = dataset.table[title].str.upper()
+    return dataset
+
+
+def _uniform_records(name: str, content: bytes) -> pa.Table:
+    head = pa.py_buffer(content)[: content.find(b"\n", 1 << 20) + 1 or None]
+    if re.search(rb":\s*-?\d{19}", head):
+        raise pa.ArrowInvalid("Arrow would round a whole number this long")
+    blocks = arrow_json.ReadOptions(block_size=1 << 24)
+    guessed = arrow_json.read_json(pa.BufferReader(head), blocks).schema
+    limits.check_shape(name, content.count(b"\n"), len(guessed))
+    dates = [(field.name, pa.string()) for field in guessed if pa.types.is_timestamp(field.type)]
+    table = arrow_json.read_json(
+        pa.BufferReader(content), blocks, arrow_json.ParseOptions(pa.schema(dates))
+    )
+    table = flattened(table.select(list(dict.fromkeys(guessed.names + table.column_names))))
+    columns = [
+        spelled(cells) if pa.types.is_nested(cells.type) and not holds_vectors(cells) else cells
+        for cells in table.columns
+    ]
+    return pa.table(columns, names=table.column_names)
+
+
+def _parsed(name: str, content: bytes, by_line: bool) -> list[Any]:
+    limits.check_limit(name, len(content), limits.MAX_LOOSE_BYTES, "bytes of mixed-type JSON")
+    values = []
+    for number, line in enumerate(content.splitlines() if by_line else [content], 1):
+        try:
+            if line.strip():
+                values.append(json.loads(line, parse_int=Number, parse_float=Number))
+        except json.JSONDecodeError as error:
+            place = number if by_line else error.lineno
+            raise InputError(f"{name}, line {place:,}: not valid JSON ({error.msg}).") from error
+    return values
+
+
+def _records(name: str, document: Any, orient: str | None) -> list[Any]:
+    """Turn a whole document into one object a row."""
+    if _all(document, list):
+        return _records(name, {"columns": [], "data": document}, orient)
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [document]
+    if isinstance(document.get("columns"), list) and _all(rows := document.get("data", []), list):
+        titles = [cell_text(title) for title in document["columns"]]
+        names = unique_names(titles + [""] * (max(map(len, rows)) - len(titles)))
+        records = [dict(zip(names, row, strict=False)) for row in rows]
+        return _with_index(document.get("index"), records)
+    if len(tables := [value for value in document.values() if _all(value, dict)]) == 1:
+        return tables[0]
+    if _all(columns := list(document.values()), list):
+        if len(lengths := {len(cells) for cells in columns}) > 1:
+            raise InputError(f"{name}: its lists differ in length ({listed(sorted(lengths))}).")
+        limits.check_shape(name, lengths.pop(), len(columns))
+        return [dict(zip(document, row, strict=True)) for row in zip(*columns, strict=True)]
+    if not _all(columns, dict):
+        return [document]
+    inner = list(dict.fromkeys(key for cells in columns for key in cells))
+    limits.check_limit(name, len(inner) * len(columns), limits.MAX_SHEET_CELLS, "cells")
+    if (orient or _orient(name, document, inner)) == "index":
+        return _with_index(list(document), columns)
+    return _with_index(
+        inner, [{c: cells.get(key) for c, cells in document.items()} for key in inner]
+    )
+
+
+def _all(values: Any, kind: type) -> bool:
+    return isinstance(values, list) and bool(values) and all(isinstance(x, kind) for x in values)
+
+
+def _orient(name: str, document: dict[str, dict[str, Any]], inner: list[str]) -> str:
+    """Rows are what is numbered, or else what mixes types, or else what there is more of."""
+    numbered = [all(key.isdecimal() for key in keys) for keys in (inner, document)]
+    across = ([cells.get(key) for cells in document.values()] for key in inner)
+    mixed = [
+        any(len(set(map(type, cells)) - {type(None)}) > 1 for cells in side)
+        for side in (across, (cells.values() for cells in document.values()))
+    ]
+    for inner_are_rows, outer_are_rows in (numbered, mixed):
+        if inner_are_rows != outer_are_rows:
+            return "columns" if inner_are_rows else "index"
+    if len(inner) >= len(document):
+        return "columns"
+    if len(inner) < FEW_FIELDS:
+        return "index"
+    problem = f"{name}: the rows could be {listed(document, 2)}, or {listed(inner, 2)}."
+    raise AmbiguousFileError(problem, "orient", "index or --orient columns")
+
+
+def _with_index(index: list[Any] | None, records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Keep the rows' labels as a first column, unless they only count from 0."""
+    if not index or index == [str(row) for row in range(len(index))]:
+        return records
+    title = unique_names([*records[0], "index"])[-1]
+    return [{title: label} | record for label, record in zip(index, records, strict=True)]
+
+
+def _as_table(name: str, records: list[Any]) -> pa.Table:
+    if not all(isinstance(record, dict) for record in records):
+        raise InputError(f'{name} must hold one record a row, such as {{"id": "a", "size": 3}}.')
+    flat = [dict(_fields(record)) for record in records]
+    titles = dict.fromkeys(title for record in flat for title in record)
+    limits.check_shape(name, len(flat), len(titles))
+    return pa.table({title: _column(title, [row.get(title) for row in flat]) for title in titles})
+
+
+def _fields(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from _fields(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, None if value != value else value
+
+
+def _column(title: str, cells: list[Any]) -> pa.Array:
+    """Give a column the one type that its cells have, or else spell them out."""
+    kinds = set(map(type, cells)) - {type(None)}
+    if kinds == {bool}:
+        return pa.array(cells, pa.bool_())
+    text = pa.array([None if cell is None else _text(cell) for cell in cells], pa.large_string())
+    if kinds != {Number}:
+        return text
+    digits = pd.Series(text.drop_null(), dtype="str")
+    if not digits.str.fullmatch(r"-?\d+").all():
+        return text.cast(pa.float64())
+    if digits.str.len().max() > 18:
+        return text
+    whole = text.cast(pa.int64())
+    values = whole.drop_null().to_numpy()
+    # Unless told otherwise, pandas writes dates as milliseconds since 1970.
+    dated = PANDAS_DATE_NAME.search(title) or not (values % DAY_IN_MILLISECONDS).any()
+    in_range = 1e11 < abs(values).max() < 5e12
+    return whole.cast(pa.timestamp("ms")) if dated and in_range else whole
+
+
+def _text(cell: object) -> str:
+    return f"[{', '.join(map(_text, cell))}]" if isinstance(cell, list) else cell_text(cell)
