@@ -94,7 +94,11 @@ def test_a_password_guards_the_demo_too(monkeypatch):
     assert headers(visit()) == ["Sign in"]
 
 
-def test_a_server_on_every_interface_serves_nothing_without_sign_in():
+def test_a_server_on_every_interface_serves_nothing_without_sign_in(monkeypatch):
+    # Not even with Streamlit's own switch for tests, which a flag or a variable can set.
+    monkeypatch.setattr(
+        st.config.get_config_options()["global.appTest"], "_get_val_func", lambda: True
+    )
     st.config.set_option("server.address", "0.0.0.0")
     assert headers(visit()) == ["This server needs sign-in"]
     st.config.set_option("server.address", "127.0.0.1")
