@@ -2,6 +2,7 @@ import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+from harness import PATIENCE, Server
 from pairloom.errors import InputError
 from pairloom.ui.access import password
 from pairloom.ui.access.password import Attempts, Tickets
@@ -63,3 +64,13 @@ def test_old_tickets_lapse_and_are_cleared(tmp_path):
     assert not tickets.holds(token)
     tickets.issue()
     assert not stored.exists()
+
+
+def test_starting_with_another_password_ends_sign_ins_before_any_visit(home):
+    tickets = Tickets(home / "sign-ins", SECRET)
+    token = tickets.issue()
+    with Server(home, env={"PAIRLOOM_PASSWORD": "another password"}):
+        deadline = time.monotonic() + PATIENCE
+        while tickets.holds(token) and time.monotonic() < deadline:
+            time.sleep(0.05)
+    assert not tickets.holds(token)

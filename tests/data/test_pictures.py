@@ -60,11 +60,50 @@ def csv(**columns):
     return "".join(",".join(map(str, row)) + "\n" for row in rows).replace("unnamed", "")
 
 
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"unnamed": range(6), "image_id": ORDER},
+        {"unnamed": range(6), "specimen": ORDER},
+        {"unnamed": ORDER[::-1], "specimen": ORDER},
+        {"Unnamed: 0": range(6), "specimen": [f"{n}.0" for n in ORDER]},
+        {"index": range(6), "specimen": [f"{n:03}" for n in ORDER]},
+        {"id": range(6), "Photo no.": ORDER},
+        {"No.": range(6), "shown": [f"{n}.png" for n in ORDER]},
+        {"unnamed": ORDER, "class": [0, 1, 2] * 2, "image_width": [5] * 6},
+    ],
+)
+@pytest.mark.parametrize("name", ["{}.png", "set/{:03}.png"])
+def test_numbered_pictures_go_by_the_column_that_names_them(columns, name, make_zip, png, tmp_path):
+    np.save(tmp_path / "vectors.npy", np.eye(6))
+    (tmp_path / "about.csv").write_text(csv(**columns, colour=["red", "green"] * 3))
+    archive = make_zip({name.format(n): png(n) for n in range(6)})
+    dataset = read_dataset(
+        tmp_path / "vectors.npy", metadata=tmp_path / "about.csv", images=archive
+    )
+    assert shades(dataset) == ORDER
+
+
+def test_a_row_index_loses_to_a_picture_column_even_if_it_matches_more(read, make_zip, png):
+    archive = make_zip({f"{n}.png": png(n) for n in range(4)})
+    dataset = read(csv(unnamed=range(4), image_id=[3, 9, 8, 1], colour="abab"), images=archive)
+    assert shades(dataset) == [3, None, None, 1]
+
+
 def test_two_columns_of_numbers_that_both_fit_are_asked_about(read, make_zip, png):
     archive = make_zip({f"{n}.png": png(n) for n in range(6)})
     table = csv(sample=range(6), rank=ORDER)
     with pytest.raises(InputError, match=r"fit each of 'sample' and 'rank'.*--picture-column"):
         read(table, images=archive)
+    assert shades(read(table, images=archive, picture_column="rank")) == ORDER
+    with pytest.raises(InputError, match="has no column 'Rank'"):
+        read(table, images=archive, picture_column="Rank")
+
+
+def test_a_row_index_does_not_stand_in_for_file_names_that_fit_nothing(read, make_zip, png):
+    archive = make_zip({f"{n}.png": png(n) for n in range(6)})
+    with pytest.raises(InputError, match="the cells of 'file' do not"):
+        read(csv(unnamed=range(6), file=[f"scan{n}.tif" for n in ORDER]), images=archive)
 
 
 def test_a_metadata_table_is_joined_on_the_id_and_not_on_the_row_numbers(read, tmp_path):
