@@ -93,6 +93,8 @@ def test_a_measurement_stays_one_whatever_its_name(name, cells, place):
         ("obs", whole(0, 400, unique=True), Role.DISPLAY),
         ("No.", np.arange(N) + 1, Role.ID),
         ("order_no", whole(100_000, 999_999, unique=True), Role.ID),
+        ("seq_batch", whole(1, 6), Role.DISPLAY),
+        ("sample_id", np.arange(N) / 10 + 1, Role.ID),
         ("smoker", whole(0, 2), Role.CATEGORY),
         ("sex", whole(1, 3), Role.CATEGORY),
         ("Region", whole(1, 6), Role.CATEGORY),
@@ -185,6 +187,16 @@ def test_names_are_not_text(parts):
     n = len(names)
     found = roles(age=whole(18, 80)[:n], who=names, height=whole(150, 200)[:n])
     assert found == {"age": Role.NUMBER, "who": Role.DISPLAY, "height": Role.NUMBER}
+
+
+def test_unique_names_in_the_first_column_are_the_ids():
+    names = [f"{a}nn {b}ee" for a in "ABCDEFGHIJ" for b in "ABCDEFGHIJKL"]
+    assert roles(who=names, p=MEASURED["p"]) == {"who": Role.ID, "p": Role.NUMBER}
+
+
+def test_rare_remarks_do_not_displace_a_measurement():
+    found = roles(p=MEASURED["p"], remark=texts("en", 6)[:10] + [""] * (N - 10))
+    assert found == {"p": Role.NUMBER, "remark": Role.DISPLAY}
 
 
 def test_wide_tables_take_linear_time():

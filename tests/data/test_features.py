@@ -178,3 +178,12 @@ def test_importing_the_package_loads_nothing_heavy():
 def test_very_small_numbers_still_tell_rows_apart():
     matrix = all_as(Role.NUMBER, table(p=[1e-200, 3e-200])).matrix
     np.testing.assert_allclose(matrix[:, 0], [-1, 1])
+
+
+def test_a_second_libsvm_file_is_encoded_with_the_first_ones_numbering(read):
+    first = read("1 0:1 2:5\n0 1:2 3:1\n1 1:4 2:3\n", "first.libsvm")
+    features = build_features(
+        first, Schema(dict.fromkeys(first.table.columns.drop("label"), Role.NUMBER))
+    )
+    later = features.transform(read("1 1:4 2:3\n0 1:2\n", "later.libsvm"))
+    np.testing.assert_allclose(later[0], features.matrix[2])

@@ -31,7 +31,8 @@ def column_role(dataset: Dataset, name: str, profile: Profile) -> Role:
         return _role_of_words(dataset, name, profile)
     if profile.whole:
         return _role_of_whole_numbers(dataset, name, profile)
-    if name_words(name) == "id" and name == dataset.table.columns[0] and profile.varied == 1:
+    words, leading = name_words(name), name == dataset.table.columns[0] and profile.varied == 1
+    if leading and (words == "id" or (Hint.ID.fits(words) and _rises(profile))):
         return _id_if_unique(dataset, name)
     return Role.DISPLAY if _is_rounding_noise(profile) else Role.NUMBER
 
@@ -63,13 +64,20 @@ def _role_of_words(dataset: Dataset, name: str, profile: Profile) -> Role:
         return _id_if_unique(dataset, name)
     if _is_text(profile) and profile.share(NOT_WORDS) < 0.8:
         return Role.DISPLAY if numbered and profile.phrasing.words < 3 else Role.TEXT
+    return role_of_names(dataset, name, profile)
+
+
+def role_of_names(dataset: Dataset, name: str, profile: Profile) -> Role:
+    """Return the role of words that are not to be compared as text."""
+    words = name_words(name)
     if _are_unique_codes(dataset, name, profile):
         return _id_if_unique(dataset, name)
     few = repeats(profile) or 1 < profile.distinct <= 3
-    if not ((few and profile.filled > 0.3) or name in dataset.categorical):
+    declared = name in dataset.categorical and (few or profile.distinct <= FEW_LEVELS)
+    if not (declared or (few and profile.filled > 0.3)):
         return Role.DISPLAY
     design = Hint.DESIGN.fits(words) or Hint.DESIGN.ends(words)
-    if design or profile.distinct > MAX_CATEGORIES or profile.share(NOT_WORDS) > 0.8:
+    if design or profile.share(NOT_WORDS) > 0.8:
         return Role.DISPLAY
     return Role.CATEGORY
 
@@ -166,7 +174,7 @@ def _are_codes(words: str, profile: Profile) -> bool:
     if Hint.CODE.fits(words):
         return one_width or repeats(profile) or np.median(levels) >= 1000
     if Hint.KIND.fits(words):
-        return repeats(profile)
+        return profile.varied <= 0.5
     # A few long numbers, used over and over, that are far apart and not in round steps.
     scattered = np.ptp(levels) > 10 * len(levels) and (np.diff(levels) % 5).any()
     return bool(one_width and scattered and len(levels) <= FEW_LEVELS and profile.varied <= 0.1)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pairloom.data.column_roles import FEW_LEVELS, column_role, repeats
+from pairloom.data.column_roles import FEW_LEVELS, column_role, repeats, role_of_names
 from pairloom.data.dataset import Dataset
 from pairloom.data.hints import Hint, name_words
 from pairloom.data.images import naming_column
@@ -30,6 +30,8 @@ def guess_schema(dataset: Dataset, known: Mapping[str, Role] | None = None) -> S
     profiles = {name: profile_column(sample[name], name in commas) for name in sample}
     roles = {name: column_role(dataset, name, profile) for name, profile in profiles.items()}
     roles |= dict.fromkeys(_flags_of_a_matrix(dataset, profiles, roles), Role.NUMBER)
+    for name in _names_and_remarks(profiles, roles):
+        roles[name] = role_of_names(dataset, name, profiles[name])
     ids = sorted(_having(roles, Role.ID), key=_id_rank)
     exported = _exported(profiles)
     roles |= dict.fromkeys([*ids[1:], *exported], Role.DISPLAY)
@@ -37,10 +39,8 @@ def guess_schema(dataset: Dataset, known: Mapping[str, Role] | None = None) -> S
         roles[column] = Role.IMAGE
     roles = Schema(roles).with_roles(known).roles
     has_content = dataset.vectors is not None or bool(dataset.images)
-    undecided = {name: p for name, p in profiles.items() if name not in known}
-    roles |= dict.fromkeys(_names_and_remarks(undecided, roles), Role.DISPLAY)
     if not _having(roles, Role.LABEL):
-        candidates = {name: p for name, p in undecided.items() if name not in exported}
+        candidates = {n: p for n, p in profiles.items() if n not in known and n not in exported}
         roles |= _label(profiles, candidates, roles, has_content)
     if not _having(roles, Role.MAP_X, Role.MAP_Y):
         roles |= _own_map(roles, has_content)
@@ -98,11 +98,16 @@ def _names_and_remarks(profiles: Profiles, roles: Roles) -> list[str]:
     """Return the names and rare remarks that pass for text, unless a table has little else."""
     counts = Counter(roles.values())
     others = counts[Role.NUMBER] + counts[Role.CATEGORY]
-    texts = [name for name in _having(roles, Role.TEXT) if name in profiles]
+    texts = _having(roles, Role.TEXT)
     prose = {name for name in texts if _is_prose(profiles[name])}
     if prose or others > 1:
         return [name for name in texts if name not in prose]
-    return [name for name in texts if others and _are_names(profiles[name])]
+    measured = any(not profiles[name].whole for name in _having(roles, Role.NUMBER))
+    return [
+        name
+        for name in texts
+        if (others and _are_names(profiles[name])) or (measured and profiles[name].filled <= 0.3)
+    ]
 
 
 def _are_names(profile: Profile) -> bool:

@@ -18,8 +18,8 @@ class Hint(Enum):
         r"(type|kind|category|group|region|zone|site|store|channel|department|country|state)"
     )
     DESIGN = (
-        r"(batch|plate|well|replicate|rep|run|lane|study|fold|split|operator|technician|instrument)"
-        r" ?(name|id|no|nr|num|number|#)?"
+        r"((?!.* (of|per) )(.* )?(batch|plate|replicate|operator|technician|instrument)"
+        r"|well|rep|run|lane|study|fold|split) ?(name|id|no|nr|num|number|#)?"
     )
     YEAR = r"(?!.*\b(per|a) year)(.* )?(year|yr)( .*)?"
     MOMENT = r"(.* )?(date|time|timestamp|datetime|created|updated)( .*)?"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -70,7 +70,7 @@ class Snapshot:
         aside = rows_of(source.ids, state.aside)
         aside = aside[aside >= 0]
         blank = np.zeros(len(source.ids), bool)
-        if isinstance(model, ProjectModel):
+        if isinstance(model, ProjectModel) and not _are_named(model.blank_, state, source.ids):
             blank[_unlinked(model.blank_, pairs.pair_set)] = True
         blank[aside] = False
         aside = np.union1d(aside, np.flatnonzero(blank))
@@ -203,11 +203,6 @@ class Snapshot:
                 return answerable
         return best[0] if best else None
 
-    def predict(self, matrix: Any) -> tuple[np.ndarray, np.ndarray]:
-        """Return the cluster number and the confidence of new rows, given their features."""
-        memberships = self.model.predict_proba(matrix)
-        return self.numbers[memberships.argmax(axis=1)], memberships.max(axis=1)
-
     @property
     def placement(self) -> Placement:
         return self._placed(self.labels, self.confidence, self.blank)
@@ -223,6 +218,14 @@ class Snapshot:
         titles = [*map(self.name_of, range(ASIDE, labels.max(initial=0) + 1)), NOTHING_TO_COMPARE]
         names = pd.array(titles, dtype="str").take(np.where(blank, -1, labels - ASIDE))
         return Placement(labels, np.where(labels == ASIDE, np.nan, confidence), blank, names)
+
+
+def _are_named(blank_rows: np.ndarray, state: State, ids: pd.Index) -> bool:
+    """A cluster of such rows may have a name from 0.1.0, or from other columns. It stays."""
+    return len(blank_rows) > 0 and any(
+        np.isin(rows_of(ids, anchors), blank_rows).sum() > len(anchors) / 2
+        for anchors in state.names.values()
+    )
 
 
 def _unlinked(blank_rows: np.ndarray, pairs: PairSet) -> np.ndarray:

@@ -17,6 +17,8 @@ from pairloom.data.features.sentences import fit_sentences
 from pairloom.data.features.vectors import fit_vectors
 from pairloom.data.features.words import fit_words
 from pairloom.data.images import image_column
+from pairloom.data.original import Numbering
+from pairloom.data.readers.sparse_text import renumbered
 from pairloom.data.schema import FEATURE_ROLES, Role, Schema
 from pairloom.data.wording import counted, listed, quoted
 from pairloom.errors import InputError
@@ -40,6 +42,8 @@ class Features:
     """Which rows have nothing to compare."""
     blank_height: float
     """If there are such rows, how far a last feature lifts them away from the others; else 0."""
+    numbering: Numbering | None
+    """How a libsvm file numbered its features, so that the next one is read alike."""
 
     def transform(self, other: Dataset) -> Matrix:
         """Encode other rows with the same fills, scales and vocabulary."""
@@ -47,6 +51,7 @@ class Features:
 
     def encode(self, other: Dataset) -> tuple[Matrix, np.ndarray]:
         """Return the `matrix` and the `blank` of other rows."""
+        other = renumbered(other, self.numbering)
         if absent := [column for column in self.columns if column not in other.table]:
             raise InputError(
                 f"{other.name} lacks {listed(absent)}, which the clusters are based on. "
@@ -90,7 +95,14 @@ def build_features(dataset: Dataset, schema: Schema, progress: Progress | None =
         report.append(f"Not used to compare rows: {listed(unused, 12)}.")
     used = schema.columns(*FEATURE_ROLES) or filter(None, [_compared_pictures(dataset, schema)])
     return Features(
-        _lifted(matrix, blank, height), names, report, list(used), encoders, blank, height
+        _lifted(matrix, blank, height),
+        names,
+        report,
+        list(used),
+        encoders,
+        blank,
+        height,
+        dataset.original.numbering,
     )
 
 
