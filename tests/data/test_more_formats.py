@@ -184,3 +184,16 @@ def test_the_next_run_removes_a_killed_upload_but_not_a_live_one(tmp_path):
         assert len(list(tmp_path.rglob("data.csv"))) == 1
         live.communicate(b"\n")
     assert not list(tmp_path.glob("pairloom*"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_any_unicode_is_read_as_written(read, encoding):
+    for first in (0xA1, 0x391, 0x410, 0x905, 0x4E00, 0xAC00, 0x1F600):
+        for length in (1, 2, 40, 333, 70_000):
+            text = "".join(map(chr, first + RANDOM.integers(0, 12, length)))
+            assert read(f"a,b\n1,{text}".encode(encoding)).table["b"][0] == text
+
+
+def test_json_rows_keep_their_order_when_the_keys_are_sorted(read):
+    content = json.dumps(json.loads(FRAME.to_json()), sort_keys=True)
+    np.testing.assert_array_equal(read(content, "t.json").table, FRAME)

@@ -32,7 +32,7 @@ class Number(str):
 def read_json(name: str, content: bytes, options: ReadOptions) -> Dataset:
     if options.orient not in (None, "columns", "index"):
         raise InputError(f"The JSON layout must be columns or index, not {quoted(options.orient)}.")
-    if re.match(rb"\s*\{", content) and re.search(rb"\}[ \t\r]*\n\s*\{", content):
+    if re.match(rb"\s*\{", content) and re.search(rb"\}[ \t]*[\r\n]\s*\{", content):
         limits.check_limit(name, content.count(b"}\n"), limits.MAX_ROWS, "rows")
         # Arrow wants one type a column; people mix 1.5 with "n.d."
         with suppress(pa.ArrowInvalid):
@@ -103,10 +103,18 @@ def _records(name: str, document: Any, orient: str | None) -> list[Any]:
     inner = list(dict.fromkeys(key for cells in columns for key in cells))
     limits.check_limit(name, len(inner) * len(columns), limits.MAX_SHEET_CELLS, "cells")
     if (orient or _orient(name, document, inner)) == "index":
-        return _with_index(list(document), columns)
+        outer = _in_order(list(document))
+        return _with_index(outer, [document[key] for key in outer])
+    inner = _in_order(inner)
     return _with_index(
         inner, [{c: cells.get(key) for c, cells in document.items()} for key in inner]
     )
+
+
+def _in_order(keys: list[str]) -> list[str]:
+    """An object's keys have no order, and tools sort them as 0, 1, 10, 11, 2."""
+    counting = [str(row) for row in range(len(keys))]
+    return counting if set(keys) == set(counting) else keys
 
 
 def _all(values: Any, kind: type) -> bool:

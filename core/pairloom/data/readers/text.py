@@ -18,7 +18,7 @@ SPARE_LINES = 1000  # for titles and footnotes; the exact count comes once the t
 NOT_BY_LINE = re.compile(rb"[\s\x80-\xff]*(\[\s*[\[{]|\{[^}\n]*\n|%%Matrix)")
 """The start of a format whose lines are not its rows."""
 ACCENT = re.compile(
-    rb"[\x80-\xff](?:(?<=[\xc0-\xff])|[\x80-\xff]|(?<=[A-Za-z].)[a-z])[\x30-\xff]{0,99}", re.S
+    rb"[\x80-\xff](?:(?<=[\xc0-\xff])|[\x80-\xff]|(?<=[A-Za-z].)[a-z])[\x30-\xff]*", re.S
 )
 """The rest of a word from its first letter beyond ASCII. Signs such as £ and ° name no language."""
 
