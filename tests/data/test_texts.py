@@ -39,5 +39,6 @@ def test_an_emoji_weighs_as_much_as_a_word():
 def test_stock_answers_have_nothing_to_compare_but_short_real_ones_do():
     stock = ["", " ", "?!", "None", "No comment.", "NOPE", "n/a", "Nothing to add, thanks"]
     stock += ["I don't know", "Keine Angabe", "Rien à signaler", "没有意见", "特になし", "ไม่มีครับ"]
-    real = ["No parking", "Nothing works", "Price", "more comments", "没有发票", "Nora", "nano"] * 2
+    stock += ["👍", "👍"]  # a word that only a copy shares
+    real = ["No parking", "Nothing works", "Price", "more comments", "没有发票", "Nora", "nano"] * 3
     assert features_of(stock + real).blank.tolist() == [True] * len(stock) + [False] * len(real)

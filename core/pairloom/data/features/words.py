@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 MAX_TERMS = 50_000
 SHORT_TEXT = 25  # different words, on average
 LONGEST_WORD = 24
+SMALLEST_GROUP = 3
 EMOJI_WEIGHT = 5**0.5
 """An emoji makes one piece, and must weigh as much as the five of an average word."""
 
@@ -67,14 +68,17 @@ def fit_words(dataset: Dataset, columns: list[str]) -> Fitted:
     """Short texts share few whole words, so theirs are cut up: "top up" then meets "topped-up"."""
     from sklearn.feature_extraction.text import TfidfTransformer  # slow to import
 
-    counts, terms = count_words(joined_text(dataset, columns))
+    texts = joined_text(dataset, columns)
+    counts, terms = count_words(texts)
     in_pieces = counts.nnz <= SHORT_TEXT * dataset.n_rows
     if in_pieces:
         counts, terms = count_pieces(counts, terms)
     used = counts.getnnz(axis=0)
-    # A term in one text alone relates it to no other.
-    wanted = min(MAX_TERMS, (used > 1).sum() or len(terms))
-    common = np.sort(np.argsort(-used, kind="stable")[:wanted])
+    # A term in one text alone relates it to no other, unless its copies make a group.
+    copies = texts.duplicated().to_numpy()
+    shared = (used - counts[copies].getnnz(axis=0) > 1) | (used >= SMALLEST_GROUP)
+    wanted = min(MAX_TERMS, shared.sum() or len(terms))
+    common = np.sort(np.lexsort((-used, ~shared))[:wanted])
     counts, terms = counts[:, common], terms[common]
     weights = TfidfTransformer(sublinear_tf=True)
     if wanted:
