@@ -57,12 +57,10 @@ def _ask(matching: Matching, key: str) -> Follow:
         "content": f"The values: {column} was renumbered",
         "id": f"{column}: the values were corrected",
     }
-    question = (
-        f"For {counted(matching.disputed, 'row')}, {column} no longer goes with the same values. "
-        "What should your pairs and names follow?"
-    )
+    rows = counted(matching.disputed, "row")
+    st.markdown(f"**{plain(f'For {rows}, {column} no longer goes with the same values.')}**")
     return st.radio(
-        plain(question),
+        "What should your pairs and names follow?",
         list(choices),
         list(choices).index(matching.follow),
         lambda follow: plain(choices[follow]),
