@@ -91,3 +91,11 @@ def test_a_project_stored_with_too_many_clusters_opens(library):
         db.execute("UPDATE meta SET value = '600' WHERE key = 'n_clusters'")
     now = library.open(project.id).snapshot()
     assert (now.state.n_clusters, len(now.labels)) == (500, 520)
+
+
+def test_a_draft_left_by_a_killed_upload_is_removed_but_not_one_being_written(library, path):
+    left, busy = (shutil.copy(path, path.with_name(name)) for name in ("a.part", "b.part"))
+    with closing(sqlite3.connect(busy)) as writer:
+        writer.execute("BEGIN IMMEDIATE")
+        Library(library.folder)
+    assert (left.exists(), busy.exists()) == (False, True)

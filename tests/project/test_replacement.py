@@ -118,7 +118,7 @@ def test_two_named_samples_that_swap_values_keep_their_pairs_unless_asked(librar
     project = create(library, MEASURED.assign(id=names), id=Role.ID)
     chain(project)
     swapped = MEASURED.iloc[[1, 0, *range(2, N)]].assign(id=names)
-    assert project.plan_replacement(data(swapped), project.schema)[0].matching.disputed == 2
+    assert project.plan_replacement(data(swapped), project.schema).matching.disputed == 2
     revise(project, swapped, follow=follow)
     assert places(project) == [*first, *range(2, N)]
 
@@ -336,6 +336,21 @@ def test_pictures_named_by_a_running_number_stay_with_their_rows(library, pictur
     assert shades(project) == [3, 1, 2]
 
 
+@pytest.mark.parametrize("name", ["IMG_{}.png", "plate {}.png"])
+def test_pairs_follow_pictures_that_were_renamed(library, tmp_path, name):
+    def folder(spelling, order):
+        with zipfile.ZipFile(tmp_path / "p.zip", "w") as archive:
+            for number, shade in enumerate(order):
+                archive.writestr(spelling.format(number), picture(shade))
+        return read_dataset(tmp_path / "p.zip")
+
+    first = folder("IMG_{}.png", range(5))
+    project = library.create(first, guess_schema(first), 2)
+    chain(project)
+    project.replace_data(folder(name, [3, 0, 4, 1]), project.schema)
+    assert places(project) == [1, 3, -1, 0, 2]
+
+
 def test_an_unrelated_table_gets_no_pictures(library, pictured):
     first = pictured(["a.png", "b.png"], {"a.png": 1, "b.png": 2})
     project = library.create(first, guess_schema(first), 2)
@@ -370,3 +385,13 @@ def test_pairs_left_waiting_by_0_1_0_apply_when_their_row_returns(library, name)
     table = blobs_table(3, 8).assign(tube=lambda t: "T" + t["id"])[list(project.dataset.table)]
     revise(project, table[::-1])
     assert [(p.row_a, p.row_b) for p in project.snapshot().pairs] == [(23, 0), (22, 21)]
+
+
+def test_a_second_libsvm_file_is_numbered_as_the_first(library, tmp_path):
+    lines = ["1 0:1 2:5\n", "1 1:2 2:3\n", "2 1:7 3:1\n", "2 2:9 3:4\n"]
+    for name, content in [("a.libsvm", lines), ("b.libsvm", lines[:0:-1])]:
+        (tmp_path / name).write_text("".join(content))
+    first = read_dataset(tmp_path / "a.libsvm")
+    project = library.create(first, guess_schema(first), 2)
+    project.replace_data(read_dataset(tmp_path / "b.libsvm"), project.schema)
+    assert project.ids.tolist() == ["4", "3", "2"]

@@ -2,12 +2,14 @@
 
 import itertools
 import json
+import threading
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial import Delaunay
 
+from pairloom.cluster import LocalClustering
 from pairloom.data import Dataset, Role, Schema
 from pairloom.project import Project, StorageError
 from pairloom.ui.map.desk import Desk
@@ -142,3 +144,46 @@ def test_colours_are_distinct_and_the_first_dozen_stay_apart_for_colour_blind_ey
     lab = appearance(np.array([list(bytes.fromhex(colour[1:])) for colour in colours[:12]]))
     gaps = np.linalg.norm(lab[:, :, None] - lab[:, None], axis=-1) + np.eye(12)
     assert gaps.min() > 0.06  # three times the smallest difference that can be seen
+
+
+@pytest.fixture
+def hanging(monkeypatch):
+    """An engine that hangs on any cannot-link until the event is set."""
+    released, working = threading.Event(), LocalClustering.update
+
+    def update(self, must_link=None, cannot_link=None, *args, **options):
+        if cannot_link is not None and len(cannot_link):
+            released.wait()
+        return working(self, must_link, cannot_link, *args, **options)
+
+    monkeypatch.setattr(LocalClustering, "update", update)
+    monkeypatch.setattr("pairloom.ui.map.desk.PATIENCE_SECONDS", 0.2)
+    yield released
+    released.set()
+
+
+def until_clustered(browser, *events):
+    browser.send(*events)
+    while browser.desk.busy:
+        browser.send(*events)
+
+
+def test_undo_takes_back_what_hangs_and_what_waits_behind_it(browser, hanging):
+    link = browser.event(type="link", a=0, b=1, same=False)
+    count = browser.event(type="count", value="2")
+    assert "Still forming" in browser.send(link, count)["status"]
+    assert browser.header["acknowledged"] == [link["uid"]]
+    until_clustered(browser, count, browser.event(type="undo"), browser.event(type="undo"))
+    now = browser.project.snapshot()
+    assert (now.pairs, now.state.n_clusters) == ([], 4)
+
+
+def test_clicks_made_while_the_engine_is_slow_are_all_saved_once(browser, hanging):
+    answer = browser.event(type="answer", a=0, b=1, same=False)
+    count = browser.event(type="count", step=1)
+    browser.send(answer, count)
+    assert browser.header["acknowledged"] == []
+    hanging.set()
+    while len(browser.header["acknowledged"]) < 2:
+        until_clustered(browser, answer, count)
+    assert (browser.project.revision, browser.project.state.n_clusters) == (2, 5)

@@ -111,11 +111,14 @@ class _Content:
         self.new, self.old = new, old.dataset
         compared = old.schema.columns(*FEATURE_ROLES)
         own = [name for name in self.old.table if name not in ids]
-        own = [name for name in own if not (name in new.table and self._counts(name, compared))]
+        counters = [name for name in own if name in new.table and self._counts(name)]
+        if self.old.vectors is None and set(compared) <= set(counters):
+            counters = [name for name in counters if name not in compared]  # all there is to go by
+        own = [name for name in own if name not in counters]
         self.columns = [name for name in own if name in new.table]
         self.compared = [name for name in self.columns if name in compared]
         self.vectors = new.vectors is not None and self.old.vectors is not None
-        self.width = self.old.vectors.shape[1] if self.vectors else 0  # type: ignore[union-attr]
+        self.width = new.vectors.shape[1] if self.vectors and new.vectors is not None else 0
         self.ours, self.theirs = self._hashes(self.columns)
         self.lost = [name for name in own if name not in new.table]
         self.lost_vectors = self.old.vectors is not None and not self.vectors
@@ -165,8 +168,8 @@ class _Content:
     def _likenesses(self) -> Iterator[tuple[np.ndarray, np.ndarray, str]]:
         """Yield ever looser hashes of both tables, and which identical rows may pair in order."""
         yield self.ours, self.theirs, "any"
-        core = self._hashes(self.compared)
         others = [name for name in self.columns if name not in self.compared]
+        core = self._hashes(self.compared) if others else (self.ours, self.theirs)
         if others and (self.compared or self.vectors):
             for name in others:
                 ours, theirs = self._hashes([name], vectors=False)
@@ -174,7 +177,8 @@ class _Content:
             yield *core, "as many"
         if self.compared:
             yield *self._rounded(), "none"
-        for columns, whole in ((self.columns, (self.ours, self.theirs)), (self.compared, core)):
+        wholes = [(self.columns, (self.ours, self.theirs)), (self.compared, core)]
+        for columns, whole in wholes if others else wholes[:1]:
             for name in columns if len(columns) + self.width > FEWEST_AGREEING else ():
                 ours, theirs = self._hashes([name], vectors=False)
                 yield whole[0] - ours, whole[1] - theirs, "none"
@@ -197,14 +201,14 @@ class _Content:
         vectors = vectors and self.vectors
         return row_hashes(self.new, columns, vectors), row_hashes(self.old, columns, vectors)
 
-    def _counts(self, name: str, compared: list[str]) -> bool:
+    def _counts(self, name: str) -> bool:
         """A running number that is in order in both has been rewritten, or says nothing."""
 
         def counts(dataset: Dataset) -> bool:
             text = column_text(dataset, name)
             return is_running(text[:3]) and is_running(text) and _ascends(text)
 
-        return name not in compared and counts(self.old) and counts(self.new)
+        return counts(self.old) and counts(self.new)
 
 
 def _ascends(text: pd.Series) -> bool:

@@ -1,7 +1,6 @@
 """A ZIP that makes a constraint file usable alone: pairs, ids, features, names and a manifest."""
 
 import json
-import tempfile
 import zipfile
 from dataclasses import replace
 from importlib.metadata import version
@@ -18,6 +17,7 @@ import scipy.sparse
 from pairloom.data import Features, pack, read_table
 from pairloom.data.readers.grid import unique_names
 from pairloom.data.readers.source import explained
+from pairloom.data.scratch import scratch_folder
 from pairloom.errors import InputError
 from pairloom.exchange import fingerprints
 from pairloom.exchange.formats import FORMATS, read_file
@@ -64,7 +64,7 @@ def read_bundle(path: Path) -> list[PairFile]:
     with (
         explained(path.name, "a ZIP of pairs"),
         zipfile.ZipFile(path) as archive,
-        tempfile.TemporaryDirectory() as folder,
+        scratch_folder() as folder,
     ):
         entries = _entries(path.name, archive)
         unpacked = 0

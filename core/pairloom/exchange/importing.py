@@ -160,7 +160,8 @@ def _by_order(
         differs = ((then >= 0) & (rows >= 0) & (now != rows)).any() and (now >= 0).any()
         if differs and not any((now == other).all() for other in readings.values()):
             readings[roster.version] = now
-            choices[roster.version] = f"The rows as they were in {roster.name}"
+            ago = f"version {roster.version} of the data"
+            choices[roster.version] = f"The rows as they were in {roster.name} ({ago})"
     if made_for not in readings:
         pairs = rows[named.get_indexer(ends.ravel())].reshape(-1, 2)
         doubt = ""

@@ -21,10 +21,10 @@ from pairloom.numeric.progress import Progress
 from pairloom.project.cache import ArrayCache
 from pairloom.project.project import Project
 from pairloom.project.source import Source
-from pairloom.project.store import GONE, StorageError, Store
+from pairloom.project.store import GONE, StorageError, Store, in_use
 from pairloom.project.versions import Versions
 
-SUFFIX = ".pairloom"
+SUFFIX, DRAFT = ".pairloom", ".part"
 KEPT_OPEN = 4
 
 
@@ -62,6 +62,10 @@ class Library:
         self._live: WeakValueDictionary[str, Project] = WeakValueDictionary()
         self._kept: OrderedDict[str, Project] = OrderedDict()
         self._lock = threading.Lock()
+        for draft in self._projects.glob(f"*{DRAFT}"):
+            if not in_use(draft):  # its writer was killed
+                with suppress(OSError):
+                    _remove(draft)
 
     def create(
         self,
@@ -139,7 +143,7 @@ class Library:
         if self.max_projects is not None and len(self.recent()) >= self.max_projects:
             raise InputError(f"Only {self.max_projects} projects fit here. Delete one first.")
         path = self._path(uuid.uuid4().hex[:12])
-        draft = path.with_suffix(".part")
+        draft = path.with_suffix(DRAFT)
         try:
             self._projects.mkdir(mode=0o700, parents=True, exist_ok=True)
             write(draft)

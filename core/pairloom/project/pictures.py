@@ -9,9 +9,11 @@ import numpy as np
 from pairloom.data import Dataset, column_text
 from pairloom.data.images import image_column
 from pairloom.data.wording import counted
+from pairloom.project.cache import content_key
 from pairloom.project.source import Source
 from pairloom.project.versions import StoredImages
 
+HASHES = "\0picture"  # no file gives a column this name
 UNPICTURED = "Found no single picture"
 
 
@@ -46,6 +48,25 @@ def with_kept_pictures(dataset: Dataset, old: Source, rows: np.ndarray | None = 
     notes.append(f"Kept {counted(len(kept), 'picture')} that the project already had.")
     notes += [f"{UNPICTURED} for {counted(lacking, 'row')}."] if lacking else []
     return replace(dataset, images=images, notes=tuple(notes))
+
+
+def with_picture_hashes(new: Source, old: Source) -> tuple[Source, Source]:
+    """Make the pictures a column to match rows by, if the new data brings them all again."""
+
+    def hashes(source: Source) -> list[str]:
+        images, column = source.dataset.images, image_column(source.dataset, source.schema)
+        names = column_text(source.dataset, column) if column else ()
+        return [content_key(images[name]) if name in images else "" for name in names]
+
+    ours = hashes(new)
+    if not ours or "" in ours or set(ours).isdisjoint(theirs := hashes(old)):
+        return new, old
+
+    def extended(source: Source, cells: list[str]) -> Source:
+        table = source.dataset.table.assign(**{HASHES: cells})
+        return replace(source, dataset=replace(source.dataset, table=table))
+
+    return extended(new, ours), extended(old, theirs)
 
 
 def _naming_column(dataset: Dataset, held: dict[str, str]) -> str | None:

@@ -141,17 +141,20 @@ class Project:
 
     def plan_replacement(
         self, dataset: Dataset, schema: Schema, follow: Follow | None = None
-    ) -> tuple[replacement.Replacement, dict[str, str]]:
-        """Return what `replace_data` would do, and the ids in the log that it would change."""
+    ) -> replacement.Replacement:
+        """Return what `replace_data` would do."""
         with self._editing:
             self._synced()
             if self._source.versions is None:  # one-off work stores its data only if it must
                 self._versions.add(self._source)
             old = self._source
-        planned = replacement.plan(self._versions, old, dataset, schema, follow)
+        return replacement.plan(self._versions, old, dataset, schema, follow)
+
+    def ids_under(self, source: Source) -> dict[str, str]:
+        """Return the ids in the log that turning to `source` would change, with what to."""
         with self._editing:
-            changes = replacement.turn(self._versions, self._synced(), planned.source)
-        return planned, next((c.new_ids for c in changes if isinstance(c, Rekey)), {})
+            changes = replacement.turn(self._versions, self._synced(), source)
+        return next((change.new_ids for change in changes if isinstance(change, Rekey)), {})
 
     def replace_data(
         self,
@@ -165,9 +168,8 @@ class Project:
 
         `follow` says what to go by if the ids and the content disagree about which row is which.
         """
-        self.refresh()
-        old = self._source
-        source = self.plan_replacement(dataset, schema, follow)[0].source
+        planned = self.plan_replacement(dataset, schema, follow)
+        source, old = planned.source, planned.replaces
         same_data = old.version if source.dataset is old.dataset else None
         source.check(progress)
         with self._editing:
@@ -211,9 +213,10 @@ class Project:
                 self._preparing = None
             if work.error and self._synced().revision == revision:
                 raise work.error
-            snapshot = self._solver.snapshot
-            caught_up = snapshot and snapshot.revision >= revision
-            return snapshot if caught_up and snapshot and snapshot.source is self._source else None
+            # Others may have edited since, but a page that waited for them might never show.
+            found = self._solver.snapshot
+            usable = found and found.revision >= revision and found.source is self._source
+            return found if usable else None
 
     def snapshot(self) -> Snapshot:
         return self.prepare()

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pairloom.data import Dataset, Schema, column_text, row_fingerprints
+from pairloom.data import Dataset, Schema, aligned, column_text, row_fingerprints
 from pairloom.data.ids import completed_ids, naming_column
 from pairloom.data.images import image_column
 from pairloom.data.matching import Follow, Matching, match_rows, positions
 from pairloom.project.changes import Change, Rekey, UseData
 from pairloom.project.log import Log
 from pairloom.project.pairs import rows_of
-from pairloom.project.pictures import with_kept_pictures
+from pairloom.project.pictures import with_kept_pictures, with_picture_hashes
 from pairloom.project.source import Source
 from pairloom.project.versions import Versions
 
@@ -30,17 +30,19 @@ class Replacement:
 
     source: Source
     matching: Matching
+    replaces: Source
 
 
 def plan(
     versions: Versions, old: Source, dataset: Dataset, schema: Schema, follow: Follow | None = None
 ) -> Replacement:
+    dataset = dataset if dataset is old.dataset else aligned(dataset, old.dataset)
     schema.check(dataset)
     new = Source.new(dataset, schema)
     if dataset is old.dataset:
         matching = Matching(np.arange(dataset.n_rows))
     else:
-        matching = match_rows(new, old, follow)
+        matching = match_rows(*with_picture_hashes(new, old), follow)
     ids, serials = _inherited(old, matching.rows)
     for earlier in _with_other_rows(versions, old, serials):
         their_ids, theirs = _inherited(earlier, match_rows(new, earlier).rows)
@@ -54,7 +56,7 @@ def plan(
     renumbered = matching.follow == "content" and matching.disputed
     followed = matching.rows if renumbered and pictured_by == matching.column else None
     new.dataset = with_kept_pictures(dataset, old, followed)
-    return Replacement(new, matching)
+    return Replacement(new, matching, old)
 
 
 def turn(versions: Versions, log: Log, new: Source) -> list[Change]:

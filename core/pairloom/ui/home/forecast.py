@@ -15,12 +15,13 @@ from pairloom.ui.text import plain
 def forecast(project: Project, dataset: Dataset, schema: Schema, key: str) -> Follow | None:
     """Draw the forecast. Return what the expert chose to go by, if there is a choice."""
     old, follow = project.source, None
-    planned, renamed = project.plan_replacement(dataset, schema)
+    planned = project.plan_replacement(dataset, schema)
     if planned.matching.disputed:
         follow = _ask(planned.matching, key)
         if follow != planned.matching.follow:
-            planned, renamed = project.plan_replacement(dataset, schema, follow)
+            planned = project.plan_replacement(dataset, schema, follow)
     new, matching, stored = planned.source, planned.matching, stored_pairs(project)
+    renamed = project.ids_under(new)
 
     def usable(pairs: list[Pair]) -> int:
         ends = (renamed.get(end, end) for pair in pairs for end in (pair.a, pair.b))

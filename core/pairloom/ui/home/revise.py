@@ -83,7 +83,8 @@ def _saved(visit: Visit, dataset: Dataset, schema: Schema, follow: Follow | None
 
 
 def _replacement(visit: Visit, upload: Upload) -> None:
-    project, dataset = visit.project, upload.read()
+    project = visit.project
+    dataset = upload.read(like=project.dataset)
     if dataset is None:
         st.subheader("This file needs a look")
         reading_options(upload)

@@ -61,6 +61,7 @@ def _catch_up(project: Project, author: str, desk: Desk, posted: list[events.Eve
     elif snapshot is not desk.snapshot:
         editor = project.last_author
         elsewhere = "Updated." if editor in (author, "") else f"{editor} made a change."
+        desk.say(desk.news)
         desk.turn_to(snapshot, desk.news or elsewhere, own=editor == author)
         desk.news = ""
     if trouble:
