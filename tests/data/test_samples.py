@@ -34,6 +34,7 @@ ABOVE = {
     "blank, units": [BLANK, UNITS],
     "units, blank": [UNITS, BLANK],
     "labelled units": [["Units", "", "(g)", "(mmol/L)", "-"]],
+    "no units": [["", "", "-", "-", "-"]],
     "one unit": [["", "", "", "mg/dL", ""]],
     "same units": [["", "", "mm", "mm", "mm"]],
     "method, units": [["", "", "scale", "strip", "ELISA"], UNITS],
@@ -123,6 +124,19 @@ def test_summaries_between_groups_are_skipped_and_named(table):
 def test_a_failed_first_sample_is_not_taken_for_a_missing_header(table):
     rows = [["S000", "B0", "failed", "failed", "failed"], *samples(IDS["codes"])[1:]]
     assert table(rows).table["column 1"].tolist() == IDS["codes"]
+
+
+def test_rows_that_only_resemble_a_summary_or_a_footnote_are_data(table):
+    firms = ["Shell", "Eni", "Total", "Exxon", "Galp"]
+    rows = [[firm, *row] for firm, row in zip(firms, VALUES, strict=False)]
+    assert table([["firm", "a", "b", "c"], *rows]).n_rows == 5
+    reviews = [["nice one", 5], ["too slow", 2], ["far longer than any other review was", ""]]
+    assert table([["text", "stars"], *reviews]).n_rows == 3
+
+
+def test_phrases_with_a_number_stay_whole(read):
+    lines = ["iphone 12 case", "ps 5 games", "windows 11 update", "xbox 360 pad"]
+    assert read("\n".join(lines), "t.txt").table["text"].tolist() == lines
 
 
 def test_a_footnote_may_hold_the_separator(read):

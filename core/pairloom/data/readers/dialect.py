@@ -6,6 +6,8 @@ import re
 from collections import Counter
 from itertools import islice
 
+import numpy as np
+
 from pairloom.data.readers.grid import HEAD_ROWS
 from pairloom.data.wording import quoted
 from pairloom.errors import InputError
@@ -67,11 +69,13 @@ def _is_spaced(lines: list[str]) -> bool:
         return True
     if any("," in cell and cell[0] != '"' and not NUMBER.fullmatch(cell) for cell in cells):
         return False
-    columns = zip(*(rows[at] for at in full), strict=True)
-    numeric = sum(2 * sum(map(bool, map(NUMBER.fullmatch, x))) > len(full) for x in columns)
-    one_name = len(rows[0]) == 1 and full[0] == 1 and rows[0][0][0] != '"'
+    numbers = np.array([[bool(NUMBER.fullmatch(cell)) for cell in rows[at]] for at in full])
+    numeric = numbers.mean(axis=0) > 0.5
+    if not numeric.any() or (len(rows[0]) == 1 == full[0] and rows[0][0][0] != '"'):
+        return False
+    # Phrases such as "iphone 12 case" have no header, no padding and few numbers.
     set_apart = all(re.search(r'\S  +\S|" | "', line) for line in lines[1:4])
-    return not one_name and (2 * numeric >= width or (numeric > 0 and (set_apart or width < 4)))
+    return bool(set_apart or numeric.mean() >= 0.5 or not numbers[0].any())
 
 
 def without_padding(content: bytes, separator: str) -> tuple[bytes, str]:

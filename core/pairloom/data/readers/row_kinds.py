@@ -16,6 +16,7 @@ UNIT = re.compile(
     r"|[kmcdnpu]?(m|g|l|s|mol|pa|hz|v|a|w|j|n)[23]?|h|d|k|c|min|sec|(hour|day|week|month|year)s?"
     r"|yrs?|pp[mb]|bpm|mmhg|kcal|k?da|k?bp|i?u|a\.?u\.?|lbs?|in|ft|ha|eur|usd|ratio|counts?"
 )
+DASHES = re.compile("[-–—]+")
 REMARK = re.compile(r"[#*†‡§¹²³`]|[^\W\d_][\w ]*:(\s|$)|\S+ = ")
 
 
@@ -89,8 +90,10 @@ class Samples:
 
     def are_headed_by(self, row: Row) -> bool:
         """Tell whether a row has units or names where the samples have numbers."""
-        if len(row) != len(self.columns) or self.has_code(row):
+        if len(row) != len(self.columns) or not filled(row) or self.has_code(row):
             return False
+        if all(DASHES.fullmatch(cell) for cell in filled(row)):  # "no unit", unless it marks gaps
+            return not any(DASHES.fullmatch(cell) for cells in self.columns for cell in cells)
         [numbers], [words] = read_cells([row])
         said = [row[at].strip() for at in np.flatnonzero(words & self.numeric).tolist()]
         if len(said) <= np.isfinite(numbers).sum():

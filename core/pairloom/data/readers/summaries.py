@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 import numpy as np
 import pandas as pd
@@ -44,12 +44,11 @@ def summary_rows(table: pd.DataFrame) -> list[int]:
     figures = _Figures(table, samples, others)
     rows = dict(zip(sorted(labelled), _rows(table, sorted(labelled)), strict=True))
     labels = {index: row[labelled[index]].strip() for index, row in rows.items()}
-    counts = Counter(labels.values())
     found: set[int] = set()
     doubtful = defaultdict(list)
     for index, row in rows.items():
         label, at = labels[index], labelled[index]
-        verdict = _looks_like_summary(label, at, row, samples, counts[label] == 1)
+        verdict = _looks_like_summary(label, at, row, samples, closes=index > others[-1])
         follows = label and index - 1 in found and not samples.described(row, but=at)
         if verdict or (verdict is None and follows):
             found.add(index)
@@ -62,8 +61,10 @@ def summary_rows(table: pd.DataFrame) -> list[int]:
     return sorted(found)
 
 
-def _looks_like_summary(label: str, at: int, row: Row, samples: Samples, once: bool) -> bool | None:
-    """Judge a row by its words; None leaves it to the figures."""
+def _looks_like_summary(
+    label: str, at: int, row: Row, samples: Samples, closes: bool
+) -> bool | None:
+    """Judge a row by its words, and by whether it `closes` the table. None leaves it to the figures."""
     if samples.has_code([cell if column != at else "" for column, cell in enumerate(row)]):
         return False
     describing = samples.describing(but=at)
@@ -75,7 +76,7 @@ def _looks_like_summary(label: str, at: int, row: Row, samples: Samples, once: b
         return True if plain or not described else None
     ids = samples.columns[at]
     if len(set(ids)) == len(ids) and not described and re.fullmatch(f"(?i)({PLAIN}):?", label):
-        return True if once or describing else None
+        return True if closes or describing else None
     undescribed = not described and any(map(samples.is_coded, describing))
     return True if undescribed and not samples.fits(label, at) else None
 
@@ -152,7 +153,8 @@ def _is_footnote(row: Row, samples: Samples, set_off: bool) -> bool:
         return alone and set_off and not samples.fits(cells[0], at)
     extra_words = len(cells[0].split()) - longest
     unlike = samples.is_coded(at) and not samples.fits(cells[0], at)
-    return extra_words > 2 or (set_off and (extra_words > 0 or unlike))
+    sentence = extra_words > 2 and (unlike or longest == 1)
+    return sentence or (set_off and (extra_words > 0 or unlike))
 
 
 def _rows(table: pd.DataFrame, indices: np.ndarray | list[int]) -> list[list[str]]:
