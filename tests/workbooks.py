@@ -31,6 +31,9 @@ def lab_workbook(path):
     sheet.cell(FIRST_ROW + 1, 8, "=1+1").data_type = "s"
     for row in ([], ["Mean", None, None, 20, 20.5], ["* fasted overnight"]):
         sheet.append(row)
+    book.active["A2"] = datetime.datetime(2026, 1, 2)
+    book.active["A2"].number_format = "mm-dd-yy"
+    book.active["B2"] = "<r>a & b</r>"
     book.save(path)
     return path
 

@@ -152,3 +152,18 @@ def test_a_project_of_the_first_release_still_exports(kind):
 def test_the_matrix_of_pairs_is_real():
     pairs = pd.DataFrame({"row_a": [0], "row_b": [1], "same": [False]})
     assert write_matrix(pairs, 2).startswith(b"%%MatrixMarket matrix coordinate real symmetric")
+
+
+def test_a_vector_too_long_for_one_excel_cell_is_spread_over_several(reopened, tmp_path):
+    vectors = np.outer(X, np.linspace(1, 2, 2000))
+    pd.DataFrame({"v": vectors.tolist()}).to_parquet(path := tmp_path / "t.parquet")
+    header, first, *_ = openpyxl.load_workbook(reopened(path)("xlsx")).active.values
+    assert header[:2] == ("v", "v (part 2)")
+    assert json.loads("".join(first[:2])) == vectors[0].tolist()
+
+
+def test_metadata_that_shares_a_column_name_is_exported_beside_it(reopened, tmp_path):
+    pd.DataFrame({"x": X, "lot": [True, False] * 6}).to_parquet(path := tmp_path / "t.parquet")
+    pd.DataFrame({"lot": ["a", "b"] * 6}).to_csv(described := tmp_path / "m.csv", index=False)
+    rows = pd.read_parquet(reopened(path, metadata=described)("parquet"))
+    assert rows.loc[0, ["lot", "lot (2)"]].tolist() == ["a", "true"]

@@ -47,7 +47,13 @@ class Book:
         )
 
     def write(
-        self, sheet: Worksheet, row: int, column: int, cell: Any, code: str = "", bold: bool = False
+        self,
+        sheet: Worksheet,
+        row: int,
+        column: int,
+        cell: Any,
+        code: str | int = "",
+        bold: bool = False,
     ) -> None:
         """Write a cell with its own type, in the number format `code`."""
         if cell is None or cell == "" or cell != cell:
@@ -55,7 +61,9 @@ class Book:
         cell = _storable(cell)
         code = code or _TIME_FORMATS.get(type(cell), "")
         style = self._style(code, bold) if code or bold else None
-        if isinstance(cell, str):
+        if isinstance(cell, str) and cell.startswith("<r>"):  # XlsxWriter would take it for markup
+            sheet.write_rich_string(row, column, *cell[:2], cell[2:])
+        elif isinstance(cell, str):
             sheet.write_string(row, column, cell, style)
         elif isinstance(cell, bool):
             sheet.write_boolean(row, column, cell, style)
@@ -94,6 +102,9 @@ def write_excel(
 ) -> None:
     """Write `table` as one sheet. Where `typed` has a value for a cell, that is stored instead."""
     check_fits(table)
+    for at, field in enumerate(table.schema):
+        if field.type == pa.float32():  # 0.1 would show as 0.100000001490116
+            table = table.set_column(at, field.name, table[at].cast(pa.string()).cast(pa.float64()))
     with new_book(file, row_by_row=True) as book:
         sheet = book.add_sheet()
         for column, name in enumerate(table.column_names):
@@ -121,6 +132,17 @@ def write_excel(
 def _either(first: pa.Array, second: pa.Array) -> list[Any]:
     pairs = zip(first.to_pylist(), second.to_pylist(), strict=True)
     return [other if cell is None else cell for cell, other in pairs]
+
+
+def in_pieces(name: str, text: pa.ChunkedArray) -> dict[str, pa.ChunkedArray]:
+    """Spread a column over as many as it takes for each cell to fit."""
+    starts = range(0, pc.max(pc.utf8_length(text)).as_py(), MAX_CELL_LENGTH)
+    return {
+        f"{name} (part {number})" if start else name: pc.utf8_slice_codeunits(
+            text, start, start + MAX_CELL_LENGTH
+        )
+        for number, start in enumerate(starts, 1)
+    }
 
 
 def check_fits(table: pa.Table) -> None:

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from pairloom.data import Dataset, Schema
 from pairloom.exchange import as_read, fingerprints
-from pairloom.exchange.excel import write_excel
+from pairloom.exchange.excel import in_pieces, write_excel
 from pairloom.exchange.formats import names
 from pairloom.exchange.same_workbook import write_same_workbook
 from pairloom.exchange.tables import arrow_table, write_table, write_text
@@ -94,6 +94,8 @@ def write_rows(
         return
     typed = kind == "parquet"
     columns = as_read.typed_columns(dataset, schema) if typed else as_read.text_columns(dataset)
+    if kind == "xlsx" and original.vector_column in columns:
+        columns |= in_pieces(original.vector_column, columns[original.vector_column])
     table = beside_added(columns)
     units = [original.units.get(name, "") for name in columns] + [""] * added.num_columns
     if typed:

@@ -1,5 +1,6 @@
 """A user's workbook given back, with columns added beside its table."""
 
+import re
 from typing import IO, Any
 
 import pyarrow as pa
@@ -10,10 +11,12 @@ from xlsxwriter.worksheet import Worksheet
 from pairloom.data.original import Sheet
 from pairloom.data.readers.source import explained
 from pairloom.data.readers.workbooks import load_sheet, merged_ranges, number_formats, open_workbook
-from pairloom.exchange.excel import Book, check_fits, new_book
+from pairloom.errors import InputError
+from pairloom.exchange.excel import MAX_COLUMNS, Book, check_fits, new_book
 
 NAME = "The project's workbook"
 LONGEST_SHEET_NAME = 31
+NOT_IN_SHEET_NAMES = re.compile(r"[\[\]:*?/\\]|^'|'$")
 WIDEST_COLUMN_PIXELS = 220
 
 
@@ -31,7 +34,7 @@ def write_same_workbook(
             if about.typ != SheetTypeEnum.WorkSheet:
                 continue
             sheet = load_sheet(workbook, about.name)
-            copy = book.add_sheet(about.name[:LONGEST_SHEET_NAME])
+            copy = book.add_sheet(NOT_IN_SHEET_NAMES.sub("_", about.name[:LONGEST_SHEET_NAME]))
             _copy(book, source.workbook, sheet, copy)
             if about.name == source.name:
                 _add_columns(book, source, sheet, copy, added, renamed)
@@ -43,8 +46,11 @@ def write_same_workbook(
 
 def _copy(book: Book, content: bytes, sheet: CalamineSheet, copy: Worksheet) -> None:
     codes = {(row, column): code for row, column, code in number_formats(content, sheet.name)}
-    for first, last in merged_ranges(sheet):
-        if first != last:
+    bottom, right = sheet.end or (0, 0)
+    for first, (row, column) in merged_ranges(sheet):
+        # A title may be merged across the whole sheet, where the new columns go.
+        last = (min(row, bottom), min(column, right))
+        if first != last and first[0] <= bottom and first[1] <= right:
             copy.merge_range(*first, *last, "")
     top, left = sheet.start or (0, 0)
     rows: list[list[Any]] = sheet.to_python(preserve_errors=True)
@@ -61,8 +67,9 @@ def _add_columns(
     added: pa.Table,
     renamed: dict[str, str],
 ) -> None:
-    ends = [sheet.end or (0, 0), *(last for _, last in merged_ranges(sheet))]
-    first_free = max(column for _, column in ends) + 1
+    first_free = (sheet.end or (0, 0))[1] + 1
+    if first_free + added.num_columns > MAX_COLUMNS:
+        raise InputError("The sheet has no room for more columns. Use CSV or Parquet.")
     if (header := source.header_row) is not None:
         titles = sheet.to_python(skip_empty_area=False, nrows=header + 1)[header]
         for column, title in enumerate(titles):

@@ -96,9 +96,13 @@ def read_table(path: str | Path, *, header_row: int | None = None) -> pd.DataFra
 def _described(dataset: Dataset, metadata: Dataset) -> Dataset:
     """Join the metadata. Beside a bare array, it is the table that an export gives back."""
     joined = with_metadata(dataset, metadata)
-    if len(dataset.table.columns) or dataset.original.vector_column:
-        return joined
-    return replace(joined, original=metadata.original)
+    own = dataset.original
+    if not (len(dataset.table.columns) or own.vector_column):
+        return replace(joined, original=metadata.original)
+    if set(joined.table) - {*dataset.table, *metadata.table}:  # a shared name is now the metadata's
+        vectors = {name: cells for name, cells in own.cells.items() if name == own.vector_column}
+        own = replace(own, types=None, cells=vectors, sheet=None)
+    return replace(joined, original=replace(own, units={**own.units, **metadata.original.units}))
 
 
 def _start(path: Path) -> bytes:

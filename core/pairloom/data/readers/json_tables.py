@@ -2,11 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
+from math import inf
 from typing import Any
 
-import pandas as pd
 import pyarrow as pa
 import pyarrow.json as arrow_json
 
@@ -23,10 +24,7 @@ from pairloom.errors import InputError
 PANDAS_DATE_NAME = re.compile(r"(?i)(_at|_time)$|^timestamp|^(modified|date|datetime)$")
 DAY_IN_MILLISECONDS = 86_400_000
 FEW_FIELDS = 10
-
-
-class Number(str):
-    """A number as the file spells it, so that a long id keeps every digit."""
+MOST_EXACT = 2**53
 
 
 def read_json(name: str, content: bytes, options: ReadOptions) -> Dataset:
@@ -70,10 +68,11 @@ def _uniform_records(name: str, content: bytes) -> pa.Table:
 def _parsed(name: str, content: bytes, by_line: bool) -> list[Any]:
     limits.check_limit(name, len(content), limits.MAX_LOOSE_BYTES, "bytes of mixed-type JSON")
     values = []
+    decoder = json.JSONDecoder(parse_constant={"Infinity": inf, "-Infinity": -inf}.get)
     for number, line in enumerate(content.splitlines() if by_line else [content], 1):
         try:
             if line.strip():
-                values.append(json.loads(line, parse_int=Number, parse_float=Number))
+                values.append(decoder.decode(line.decode()))
         except json.JSONDecodeError as error:
             place = number if by_line else error.lineno
             raise InputError(f"{name}, line {place:,}: not valid JSON ({error.msg}).") from error
@@ -126,7 +125,7 @@ def _orient(name: str, document: dict[str, dict[str, Any]], inner: list[str]) ->
     numbered = [all(key.isdecimal() for key in keys) for keys in (inner, document)]
     across = ([cells.get(key) for cells in document.values()] for key in inner)
     mixed = [
-        any(len(set(map(type, cells)) - {type(None)}) > 1 for cells in side)
+        any(len({float if x is int else x for x in _kinds(cells)}) > 1 for cells in side)
         for side in (across, (cells.values() for cells in document.values()))
     ]
     for inner_are_rows, outer_are_rows in (numbered, mixed):
@@ -142,7 +141,7 @@ def _orient(name: str, document: dict[str, dict[str, Any]], inner: list[str]) ->
 
 def _with_index(index: list[Any] | None, records: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """Keep the rows' labels as a first column, unless they only count from 0."""
-    if not index or index == [str(row) for row in range(len(index))]:
+    if not index or list(map(str, index)) == list(map(str, range(len(index)))):
         return records
     title = unique_names([*records[0], "index"])[-1]
     return [{title: label} | record for label, record in zip(index, records, strict=True)]
@@ -151,39 +150,41 @@ def _with_index(index: list[Any] | None, records: list[dict[str, Any]]) -> list[
 def _as_table(name: str, records: list[Any]) -> pa.Table:
     if not all(isinstance(record, dict) for record in records):
         raise InputError(f'{name} must hold one record a row, such as {{"id": "a", "size": 3}}.')
-    flat = [dict(_fields(record)) for record in records]
-    titles = dict.fromkeys(title for record in flat for title in record)
-    limits.check_shape(name, len(flat), len(titles))
-    return pa.table({title: _column(title, [row.get(title) for row in flat]) for title in titles})
+    return pa.table(dict(_columns(name, records)))
 
 
-def _fields(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in record.items():
-        if isinstance(value, dict):
-            yield from _fields(value, f"{prefix}{key}.")
+def _columns(name: str, records: list[dict], prefix: str = "") -> Iterator[tuple[str, pa.Array]]:
+    """Yield a column for each field, nested ones under names such as user.age."""
+    keys = dict.fromkeys(chain.from_iterable(records))
+    limits.check_shape(name, len(records), len(keys))
+    for key in keys:
+        cells = [record.get(key) for record in records]
+        kinds = _kinds(cells)
+        if kinds == {dict}:
+            yield from _columns(name, [cell or {} for cell in cells], f"{prefix}{key}.")
         else:
-            yield prefix + key, None if value != value else value
+            yield prefix + key, _column(key, cells, kinds)
 
 
-def _column(title: str, cells: list[Any]) -> pa.Array:
+def _column(title: str, cells: list[Any], kinds: set[type]) -> pa.Array:
     """Give a column the one type that its cells have, or else spell them out."""
-    kinds = set(map(type, cells)) - {type(None)}
-    if kinds == {bool}:
-        return pa.array(cells, pa.bool_())
-    text = pa.array([None if cell is None else _text(cell) for cell in cells], pa.large_string())
-    if kinds != {Number}:
-        return text
-    digits = pd.Series(text.drop_null(), dtype="str")
-    if not digits.str.fullmatch(r"-?\d+").all():
-        return text.cast(pa.float64())
-    if digits.str.len().max() > 18:
-        return text
-    whole = text.cast(pa.int64())
+    if kinds in ({bool}, {float}, {str}):
+        return pa.array(cells)
+    exact = kinds <= {int, float} and all(abs(cell) < MOST_EXACT for cell in cells if cell)
+    if not (kinds and exact):
+        return pa.array([None if cell is None else _text(cell) for cell in cells], pa.string())
+    return pa.array(cells) if float in kinds else _dated(title, pa.array(cells))
+
+
+def _dated(title: str, whole: pa.Array) -> pa.Array:
+    """Unless told otherwise, pandas writes dates as milliseconds since 1970."""
     values = whole.drop_null().to_numpy()
-    # Unless told otherwise, pandas writes dates as milliseconds since 1970.
     dated = PANDAS_DATE_NAME.search(title) or not (values % DAY_IN_MILLISECONDS).any()
-    in_range = 1e11 < abs(values).max() < 5e12
-    return whole.cast(pa.timestamp("ms")) if dated and in_range else whole
+    return whole.cast(pa.timestamp("ms")) if dated and 1e11 < abs(values).max() < 5e12 else whole
+
+
+def _kinds(cells: Iterable[Any]) -> set[type]:
+    return set(map(type, cells)) - {type(None)}
 
 
 def _text(cell: object) -> str:

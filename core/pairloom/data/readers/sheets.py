@@ -41,19 +41,18 @@ def sheet_names(path: str | Path) -> list[str]:
     path = Path(path)
     if path.is_dir() or not is_workbook(path):
         return []
-    limits.check_limit(path.name, path.stat().st_size, limits.MAX_SHEET_BYTES, "bytes")
     with (
         explained(path.name, "a workbook", CalamineError),
-        open_workbook(path.name, path.read_bytes(), measure=False) as workbook,
+        open_workbook(path.name, _content(path), measure=False) as workbook,
     ):
         return visible_sheets(workbook)
 
 
 def read_sheet(path: Path, options: ReadOptions) -> Dataset:
     """Read the chosen sheet, or else the one with the most cells."""
-    name, names = path.name, sheet_names(path)
-    content = path.read_bytes()
+    name, content = path.name, _content(path)
     with explained(name, "a workbook", CalamineError), open_workbook(name, content) as workbook:
+        names = visible_sheets(workbook)
         if options.sheet is not None and options.sheet not in workbook.sheet_names:
             raise InputError(f"{name} has no sheet {quoted(options.sheet)}, only {listed(names)}.")
         sheets = (
@@ -91,11 +90,16 @@ def read_sheet(path: Path, options: ReadOptions) -> Dataset:
     return replace(dataset, original=replace(dataset.original, sheet=source))
 
 
+def _content(path: Path) -> bytes:
+    limits.check_limit(path.name, path.stat().st_size, limits.MAX_SHEET_BYTES, "bytes")
+    return path.read_bytes()
+
+
 def _text_rows(content: bytes, sheet: CalamineSheet, top: int, left: int) -> list[list[str]]:
     """Spell the cells as the sheet shows them, but unrounded. Row numbers are the sheet's own."""
     values = sheet.to_python(preserve_errors=True)
     rows = [[_marked_text(cell) for cell in row] for row in values]
-    for row, column, code in number_formats(content, sheet.name, PADDED_OR_PERCENT.fullmatch):
+    for row, column, code in number_formats(content, sheet.name, PADDED_OR_PERCENT):
         row, column = row - top, column - left
         if 0 <= row < len(rows) and 0 <= column < sheet.width:
             rows[row][column] = _formatted(values[row][column], code) or rows[row][column]
@@ -108,8 +112,8 @@ def _marked_text(cell: Any) -> str:
     return cell.value if isinstance(cell, CellError) else cell_text(cell)
 
 
-def _formatted(cell: Any, code: str) -> str | None:
-    if type(cell) not in (int, float) or not (found := PADDED_OR_PERCENT.fullmatch(code)):
+def _formatted(cell: Any, code: str | int) -> str | None:
+    if type(cell) not in (int, float) or not (found := PADDED_OR_PERCENT.fullmatch(str(code))):
         return None
     if not found["zeros"]:
         return f"{Decimal(repr(cell)).scaleb(2).normalize():f}%".replace(".", TRUE_POINT)

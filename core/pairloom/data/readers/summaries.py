@@ -64,7 +64,7 @@ def summary_rows(table: pd.DataFrame) -> list[int]:
 def _looks_like_summary(
     label: str, at: int, row: Row, samples: Samples, closes: bool
 ) -> bool | None:
-    """Judge a row by its words, and by whether it `closes` the table. None leaves it to the figures."""
+    """Judge a row by its words and whether it `closes` the table. None leaves it to the figures."""
     if samples.has_code([cell if column != at else "" for column, cell in enumerate(row)]):
         return False
     describing = samples.describing(but=at)

@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -21,12 +21,7 @@ OLD_EXCEL_MAGIC = b"\xd0\xcf\x11\xe0"
 ZIP_MAGIC = b"PK\3\4"
 FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]+)(\d+)[^>]*(?<!/)>""")
 STYLED_CELL = rb"""<(?:\w+:)?c(?=[^>]*\ss=["'](%s)["'])[^>]*?\sr=["']([A-Z]+)(\d+)"""
-BUILT_IN_FORMATS = {
-    **{1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%", 11: "0.00E+00"},
-    **{12: "# ?/?", 13: "# ??/??", 14: "m/d/yy", 15: "d-mmm-yy", 16: "d-mmm", 17: "mmm-yy"},
-    **{18: "h:mm AM/PM", 19: "h:mm:ss AM/PM", 20: "h:mm", 21: "h:mm:ss", 22: "m/d/yy h:mm"},
-    **{45: "mm:ss", 46: "[h]:mm:ss", 47: "mm:ss.0", 48: "##0.0E+0", 49: "@"},
-}
+PERCENT_FORMATS = {9: "0%", 10: "0.00%"}
 Place = tuple[int, int]
 
 
@@ -71,23 +66,27 @@ def merged_ranges(sheet: CalamineSheet) -> list[tuple[Place, Place]]:
 
 
 def number_formats(
-    content: bytes, sheet: str, wanted: Callable[[str], object] = bool
-) -> Iterator[tuple[int, int, str]]:
-    """Yield the row, column and format of an .xlsx sheet's cells, which calamine does not tell."""
+    content: bytes, sheet: str, only: re.Pattern | None = None
+) -> Iterator[tuple[int, int, str | int]]:
+    """Yield the row, column and format of an .xlsx sheet's cells, which calamine does not tell.
+
+    A format is its code, or the number of one that is built in and follows the reader's locale.
+    """
     if not content.startswith(ZIP_MAGIC):
         return
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if "xl/styles.xml" not in archive.namelist():
             return
         styles = ElementTree.parse(archive.open("xl/styles.xml"))
-        codes = BUILT_IN_FORMATS | {
+        codes = PERCENT_FORMATS | {
             int(code.attrib["numFmtId"]): code.attrib["formatCode"]
             for code in styles.iterfind("{*}numFmts/*")
         }
+        numbers = [int(style.get("numFmtId", 0)) for style in styles.iterfind("{*}cellXfs/*")]
         formats = {
-            b"%d" % index: code
-            for index, style in enumerate(styles.iterfind("{*}cellXfs/*"))
-            if (code := codes.get(int(style.get("numFmtId", 0)))) and wanted(code)
+            b"%d" % index: codes.get(number, number)
+            for index, number in enumerate(numbers)
+            if number and (only is None or only.fullmatch(codes.get(number, "")))
         }
         if formats:
             styled = re.compile(STYLED_CELL % b"|".join(formats))
