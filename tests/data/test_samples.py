@@ -130,6 +130,9 @@ def test_rows_that_only_resemble_a_summary_or_a_footnote_are_data(table):
     firms = ["Shell", "Eni", "Total", "Exxon", "Galp"]
     rows = [[firm, *row] for firm, row in zip(firms, VALUES, strict=False)]
     assert table([["firm", "a", "b", "c"], *rows]).n_rows == 5
+    for kinds in (["T1", "T2", "N"] * 4, [f"{row}.5%" for row in range(11)] + ["50%"]):
+        rows = [[kind, *row] for kind, row in zip(kinds, VALUES, strict=True)]
+        assert table([["kind", "a", "b", "c"], *rows]).n_rows == 12
     reviews = [["nice one", 5], ["too slow", 2], ["far longer than any other review was", ""]]
     assert table([["text", "stars"], *reviews]).n_rows == 3
 

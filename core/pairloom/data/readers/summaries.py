@@ -44,11 +44,12 @@ def summary_rows(table: pd.DataFrame) -> list[int]:
     figures = _Figures(table, samples, others)
     rows = dict(zip(sorted(labelled), _rows(table, sorted(labelled)), strict=True))
     labels = {index: row[labelled[index]].strip() for index, row in rows.items()}
+    among_samples = {label for index, label in labels.items() if index < others[-1]}
     found: set[int] = set()
     doubtful = defaultdict(list)
     for index, row in rows.items():
         label, at = labels[index], labelled[index]
-        verdict = _looks_like_summary(label, at, row, samples, closes=index > others[-1])
+        verdict = _looks_like_summary(label, at, row, samples, closes=label not in among_samples)
         follows = label and index - 1 in found and not samples.described(row, but=at)
         if verdict or (verdict is None and follows):
             found.add(index)
@@ -72,10 +73,12 @@ def _looks_like_summary(
     plain = bool(re.match(f"(?i){PLAIN}", label))
     if not label:
         return False if described else None
+    if label[0].isdigit() and samples.numeric[at]:
+        return None
+    are_ids = len(set(samples.columns[at])) == len(samples.columns[at])
     if samples.is_coded(at) and not samples.fits(label, at):
-        return True if plain or not described else None
-    ids = samples.columns[at]
-    if len(set(ids)) == len(ids) and not described and re.fullmatch(f"(?i)({PLAIN}):?", label):
+        return True if (plain and (closes or are_ids)) or (closes and not described) else None
+    if are_ids and not described and re.fullmatch(f"(?i)({PLAIN}):?", label):
         return True if closes or describing else None
     undescribed = not described and any(map(samples.is_coded, describing))
     return True if undescribed and not samples.fits(label, at) else None
