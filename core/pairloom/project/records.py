@@ -14,16 +14,23 @@ class Records:
     """Written with the next edit, or once edits pause. One lost in a crash is worked out again."""
 
     def __init__(self, store: Store) -> None:
-        self.outcomes, self.numberings = store.outcomes(), store.numberings()
+        self.outcomes = store.outcomes()
+        self._numberings: dict[str, list[int]] = {}
+        """Those not yet saved."""
         self._store, self._lock = store, threading.Lock()
         self._epoch = store.epoch
-        self._saved = len(self.outcomes), len(self.numberings)
+        self._saved = len(self.outcomes)
         self._timer: threading.Timer | None = None
+
+    def numbers_of(self, partition: str) -> list[int] | None:
+        """Return the numbers that these clusters were given before, by any process."""
+        with self._lock:
+            return self._store.numbering(partition) or self._numberings.get(partition)
 
     def add(self, outcomes: Sequence[Outcome], snapshot: Snapshot) -> None:
         with self._lock:
             self.outcomes.extend(outcomes)
-            self.numberings.setdefault(snapshot.partition, snapshot.numbers.tolist())
+            self._numberings.setdefault(snapshot.partition, snapshot.numbers.tolist())
             if self._timer:
                 self._timer.cancel()
             if self._store.path:
@@ -35,13 +42,11 @@ class Records:
     def riding_along(self) -> Iterator[None]:
         """Save the waiting records in the same transaction as the writes inside."""
         with self._lock:
-            outcomes = self.outcomes[self._saved[0] :]
-            numberings = dict(list(self.numberings.items())[self._saved[1] :])
             with self._store.transaction():
                 if self._store.epoch == self._epoch:  # else they are about another file's edits
-                    self._store.record(outcomes, numberings)
+                    self._store.record(self.outcomes[self._saved :], self._numberings)
                 yield
-            self._saved = len(self.outcomes), len(self.numberings)
+            self._saved, self._numberings = len(self.outcomes), {}
 
     def flush(self) -> None:
         # A full or read-only disk must not stop anyone reading.

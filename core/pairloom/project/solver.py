@@ -64,7 +64,7 @@ class Solver:
             now = self._as_last_seen(task, fitted, now)
             self._keep(turn, now, [])
         if now.revision != task.revision:
-            before, recall = now, self._records.numberings.get
+            before, recall = now, self._records.numbers_of
             now = Snapshot.solve(
                 task.state, task.source, before.model, before.labels, recall, task.revision
             )
@@ -92,7 +92,7 @@ class Solver:
             rows = pd.Index(old.source.serials).get_indexer(task.source.serials)
             earlier = np.append(old.labels, -1)[rows]
         state = self._start.after(edit for edit in task.edits if edit.seq <= seen)
-        recall = self._records.numberings.get
+        recall = self._records.numbers_of
         return Snapshot.solve(state, task.source, fitted.model, earlier, recall, seen)
 
     def _keep(self, turn: object, snapshot: Snapshot, outcomes: list[Outcome]) -> None:

@@ -236,8 +236,9 @@ class Store:
     def outcomes(self) -> list[Outcome]:
         return self._read("SELECT * FROM outcomes ORDER BY seq")
 
-    def numberings(self) -> dict[str, list[int]]:
-        return {key: json.loads(text) for key, text in self._read("SELECT * FROM numberings")}
+    def numbering(self, partition: str) -> list[int] | None:
+        found = self._read("SELECT numbers FROM numberings WHERE partition = ?", partition)
+        return json.loads(found[0][0]) if found else None
 
     def record(self, outcomes: Iterable[Outcome], numberings: Mapping[str, list[int]]) -> None:
         rows = [(partition, json.dumps(numbers)) for partition, numbers in numberings.items()]
