@@ -12,7 +12,6 @@ import pandas as pd
 from pairloom.data import Dataset, Role, Schema
 from pairloom.insight.accuracy import estimate_accuracy, sample_pairs
 from pairloom.insight.audit import AUDIT_SIZE
-from pairloom.insight.geometry import Centres
 from pairloom.project import Project, Snapshot, gestures
 from pairloom.project.numbering import overlap
 
@@ -48,7 +47,7 @@ def true_figure(snapshot: Snapshot, classes: np.ndarray) -> float:
     """What the check estimates, counted over every row instead of sampled."""
     labels, counts = snapshot.labels, overlap(snapshot.labels, classes)
     sizes = counts.sum(axis=1)
-    rivals = Centres(snapshot.model.embedding_, labels).runner_up(np.arange(len(labels)))
+    rivals = snapshot.runner_up
     apart = 1 - counts[rivals, classes] / sizes[rivals]
     rows = sizes[labels] > 1
     together = (counts[labels, classes][rows] - 1) / (sizes[labels][rows] - 1)
@@ -60,7 +59,7 @@ def simulate(snapshot: Snapshot, classes: np.ndarray, runs: int) -> list[str]:
     rng, labels = np.random.default_rng(0), snapshot.labels
     sure, hesitant = [], []
     for _ in range(runs):
-        a, b = sample_pairs(snapshot.model.embedding_, labels, AUDIT_SIZE, rng).T
+        a, b = sample_pairs(labels, snapshot.runner_up, AUDIT_SIZE, rng).T
         together, same = labels[a] == labels[b], classes[a] == classes[b]
         unsure = rng.random(len(a)) < np.where(together == same, UNSURE_IF_RIGHT, UNSURE_IF_WRONG)
         replies = [None if skip else reply for skip, reply in zip(unsure, same, strict=True)]

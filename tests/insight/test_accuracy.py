@@ -15,8 +15,18 @@ def blobs(n_classes, size, seed=0):
     return (centres[classes] + rng.normal(size=(len(classes), 5))).astype(np.float32), classes
 
 
+def next_nearest(X, labels):
+    clusters = np.unique(labels[labels >= 0])
+    if len(clusters) < 2:
+        return np.full(len(X), -1)
+    centres = np.array([X[labels == cluster].mean(axis=0) for cluster in clusters])
+    distances = np.linalg.norm(X[:, None] - centres, axis=2)
+    distances[labels[:, None] == clusters] = np.inf
+    return clusters[distances.argmin(axis=1)]
+
+
 def audit(X, labels, classes, size, seed=0):
-    a, b = sample_pairs(X, labels, size, np.random.default_rng(seed)).T
+    a, b = sample_pairs(labels, next_nearest(X, labels), size, np.random.default_rng(seed)).T
     return estimate_accuracy(zip(labels[a] == labels[b], classes[a] == classes[b], strict=True))
 
 
@@ -73,9 +83,9 @@ def test_every_small_clustering_gives_real_pairs_or_a_message():
     for labels in map(np.array, itertools.product([-1, 0, 3], repeat=4)):
         if (labels >= 0).sum() < 2:
             with pytest.raises(InputError, match="at least two rows"):
-                sample_pairs(X, labels, 6, np.random.default_rng(0))
+                sample_pairs(labels, next_nearest(X, labels), 6, np.random.default_rng(0))
             continue
-        pairs = sample_pairs(X, labels, 6, np.random.default_rng(0))
+        pairs = sample_pairs(labels, next_nearest(X, labels), 6, np.random.default_rng(0))
         assert pairs.shape == (6, 2)
         assert (pairs[:, 0] != pairs[:, 1]).all()
         assert (labels[pairs] >= 0).all()

@@ -5,7 +5,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pairloom.cli.output import open_output, say, show_progress
-from pairloom.cli.source import add_source_options, cluster_count, load_source, source_files
+from pairloom.cli.source import (
+    add_method_option,
+    add_source_options,
+    cluster_count,
+    load_source,
+    source_files,
+)
 from pairloom.errors import InputError
 
 if TYPE_CHECKING:
@@ -44,6 +50,7 @@ def register(subparsers: argparse._SubParsersAction) -> None:
         type=Path,
         help=".csv, .tsv, .xlsx or .parquet; default: CSV on standard output",
     )
+    add_method_option(parser)
     add_source_options(parser)
     parser.set_defaults(run=run)
 
@@ -52,11 +59,12 @@ def run(args: argparse.Namespace) -> None:
     with open_output(args.out, [*source_files(args), *args.pairs]) as file:
         from pairloom.exchange.rows import displaced, labelled_rows, write_rows
         from pairloom.exchange.tables import kind_of
-        from pairloom.project import Project
+        from pairloom.project import Project, Setting
 
         kind = kind_of(args.out)
         dataset, schema = load_source(args)
         project = Project.in_memory(dataset, schema, args.clusters, args.seed)
+        project.commit("", "method", [Setting("method", args.method)])
         notes = (
             _add_pairs(project, args.pairs, args.index_base, args.same_order) if args.pairs else []
         )

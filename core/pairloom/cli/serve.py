@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pairloom.cli.output import say
-from pairloom.cli.source import add_source_options, cluster_count, load_source
+from pairloom.cli.source import add_method_option, add_source_options, cluster_count, load_source
 
 FLAGS_HELP = "Streamlit's flags pass through to the app, for example --server.port 9000."
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -32,6 +32,7 @@ def register(subparsers: argparse._SubParsersAction) -> None:
         metavar="K",
         help="the number of clusters to start with (default: auto)",
     )
+    add_method_option(parser)
     parser.set_defaults(run=open_project)
 
     summary = "start the app with the examples only, a private copy per visitor"
@@ -58,7 +59,7 @@ def start(args: argparse.Namespace) -> None:
 
 def open_project(args: argparse.Namespace) -> None:
     """Store the data, or a copy of a project file, and send the first visit to its map."""
-    from pairloom.project import Library, home
+    from pairloom.project import Library, Setting, home
     from pairloom.project.library import SUFFIX, check_cluster_count
 
     check_cluster_count(args.clusters)  # before a long read
@@ -68,6 +69,8 @@ def open_project(args: argparse.Namespace) -> None:
         project = library.adopt(args.file)
     else:
         project = library.create(*load_source(args), args.clusters)
+    if args.method != "default":
+        project.commit("", "method", [Setting("method", args.method)])
     for note in project.dataset.notes:
         say(note)
     os.environ["PAIRLOOM_START_PROJECT"] = project_id = project.id

@@ -54,6 +54,15 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
     add_reading_options(parser)
 
 
+def add_method_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--method",
+        choices=("default", "paper"),
+        default="default",
+        help="paper: the paper's equations as printed, for comparison",
+    )
+
+
 def add_reading_options(parser: argparse.ArgumentParser, title: str = "reading") -> None:
     """Add the options that `read_file` reads."""
     reading = parser.add_argument_group(f"{title} (worked out unless given)")

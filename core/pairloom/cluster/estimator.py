@@ -13,6 +13,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pairloom.cluster.groundwork import Groundwork
 from pairloom.cluster.questions import questions
+from pairloom.cluster.reference import printed_objective, solve_printed
+from pairloom.cluster.rounding import round_answered
 from pairloom.cluster.solution import Solution
 from pairloom.constraints import PairSet
 from pairloom.constraints.pairs import as_pairs
@@ -22,6 +24,7 @@ from pairloom.numeric.blocks import Matrix, as_matrix, row_blocks
 from pairloom.numeric.progress import Progress
 
 MAX_CLUSTERS = 500
+METHODS = ("default", "paper")
 
 
 class LocalClustering(ClusterMixin, BaseEstimator):
@@ -35,6 +38,7 @@ class LocalClustering(ClusterMixin, BaseEstimator):
     n_clusters : int or "auto"
         With "auto" the number follows from the data and the pairs.
     random_state : int, RandomState or None
+    method : "default", or "paper" for equations 1 to 7 as printed
 
     Attributes
     ----------
@@ -42,12 +46,16 @@ class LocalClustering(ClusterMixin, BaseEstimator):
     n_clusters_ : the number of clusters used; `notes_` says why, if it is not the one asked for.
     memberships_ : (n, n_clusters_) soft memberships, computed when read.
     confidence_ : (n,) each row's membership of its own cluster.
+    runner_up_ : (n,) each row's second likeliest cluster, or -1; computed when read.
     trust_ : {(low row, high row): the chance that the pair is not a slip}.
     embedding_ : (n, up to 100) the features, centred and reduced.
     neighbours_ : the rows and distances, both (n, up to 15), of each row's nearest neighbours.
     """
 
-    def __init__(self, n_clusters: int | str = 2, random_state: Any = 0) -> None:
+    def __init__(
+        self, n_clusters: int | str = 2, random_state: Any = 0, method: str = "default"
+    ) -> None:
+        self.method = method
         self.n_clusters = n_clusters
         self.random_state = random_state
 
@@ -78,6 +86,7 @@ class LocalClustering(ClusterMixin, BaseEstimator):
         cannot_link: ArrayLike | None = None,
         n_clusters: int | str | None = None,
         set_aside: ArrayLike | None = None,
+        method: str | None = None,
     ) -> Self:
         """Cluster again under the whole current set of pairs, reusing the graphs.
 
@@ -88,12 +97,18 @@ class LocalClustering(ClusterMixin, BaseEstimator):
         n = len(self.embedding_)
         asked = self.n_clusters if n_clusters is None else n_clusters
         count = _check_count(asked, n)
+        method = self.method if method is None else method
+        if method not in METHODS:
+            raise InputError(f'method must be "default" or "paper"; got {method!r}.')
         pairs = PairSet.from_pairs(n, must_link, cannot_link)
         kept = _kept_rows(set_aside, n)
         ensemble = self._groundwork.ensemble(count)
         self._solution = found = Solution.find(self._groundwork.geometry, ensemble, pairs, kept)
         self.n_clusters, self.n_clusters_ = asked, found.classifier.n_clusters
         self.labels_, self.confidence_ = found.labels, found.confidence
+        self.method = method
+        if method == "paper" and 1 < self.n_clusters_ < n:
+            self.labels_ = self._printed_labels(pairs, kept)
         keys = map(tuple, pairs.pairs.tolist())
         self.trust_ = dict(zip(keys, found.trust.tolist(), strict=True))
         self.notes_ = _notes(asked, self.n_clusters_, pairs)
@@ -114,6 +129,13 @@ class LocalClustering(ClusterMixin, BaseEstimator):
     @property
     def memberships_(self) -> np.ndarray:
         return self._solution.memberships()
+
+    @property
+    def runner_up_(self) -> np.ndarray:
+        shares, clustered = self.memberships_, self.labels_ >= 0
+        shares[np.arange(len(shares)), self.labels_] = -1
+        shares[:, np.setdiff1d(np.arange(shares.shape[1]), self.labels_)] = -1
+        return np.where(clustered & (shares.max(axis=1) >= 0), shares.argmax(axis=1), -1)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return the (n, n_clusters_) memberships of new rows, each independent of the others."""
@@ -143,6 +165,15 @@ class LocalClustering(ClusterMixin, BaseEstimator):
         # scikit-learn's checks read this tag from any estimator that has predict_proba.
         tags.classifier_tags = ClassifierTags(multi_class=self.n_clusters != 2)
         return tags
+
+    def _printed_labels(self, pairs: PairSet, kept: np.ndarray) -> np.ndarray:
+        must, cannot = pairs.pairs[pairs.same], pairs.pairs[~pairs.same]
+        objective = printed_objective(self.embedding_, must, cannot)
+        labels = solve_printed(objective, self.n_clusters_, self._groundwork.seed)
+        beliefs = np.eye(self.n_clusters_)[labels[pairs.rows]]
+        groups = round_answered(pairs, beliefs, kept[pairs.rows])
+        labels[pairs.rows] = groups[pairs.group].clip(max=self.n_clusters_ - 1)
+        return np.where(kept, labels, -1)
 
     def _adopt(self, groundwork: Groundwork) -> Self:
         self._groundwork = groundwork

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.stats import beta
 
 from pairloom.errors import InputError
-from pairloom.insight.geometry import Centres, members_by_cluster
+from pairloom.insight.geometry import members_by_cluster
 
 TAIL = 0.025
 
@@ -58,7 +58,7 @@ def estimate_accuracy(judged: Iterable[tuple[bool, bool | None]]) -> Estimate:
 
 
 def sample_pairs(
-    embedding: np.ndarray, labels: np.ndarray, size: int, rng: np.random.Generator
+    labels: np.ndarray, runner_up: np.ndarray, size: int, rng: np.random.Generator
 ) -> np.ndarray:
     """Draw (size, 2) rows with replacement, in an order that hides which pairs share a cluster."""
     members = members_by_cluster(labels)
@@ -75,7 +75,7 @@ def sample_pairs(
         pairs.append((row, rng.choice(mates[mates != row])))
     if n_together < size:
         rows = rng.choice(clustered, size - n_together)
-        rivals = Centres(embedding, labels).runner_up(rows)
+        rivals = runner_up[rows]
         pairs += [
             (row, rng.choice(members[rival])) for row, rival in zip(rows, rivals, strict=True)
         ]

@@ -82,7 +82,7 @@ def start_audit(project: Project, author: str, seed: int | None = None) -> None:
     """
     snapshot = project.snapshot()
     labels, rng = snapshot.labels, np.random.default_rng(seed)
-    drawn = np.sort(sample_pairs(snapshot.model.embedding_, labels, AUDIT_SIZE, rng)).tolist()
+    drawn = np.sort(sample_pairs(labels, snapshot.runner_up, AUDIT_SIZE, rng)).tolist()
     pairs = list(dict.fromkeys(map(tuple, drawn)))
     audit = Audit(
         id=uuid.uuid4().hex,

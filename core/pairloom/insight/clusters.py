@@ -42,7 +42,7 @@ class ClusterProfile:
     borderline: list[int]
     """Its least sure rows, the least sure first."""
     rivals: list[int]
-    """The next closest cluster of each borderline row; empty if there is no other cluster."""
+    """The second likeliest cluster of each borderline row; empty if there is no other cluster."""
     closest: list[int]
     """The other clusters, the most similar first."""
     traits: list[Trait]
@@ -101,7 +101,7 @@ def _profiles(source: Source, snapshot: Snapshot) -> list[ClusterProfile]:
                 confidence=float(confidence[rows].mean()),
                 typical=candidates[exemplars(centres.embedding[candidates], N_EXAMPLES)].tolist(),
                 borderline=borderline.tolist(),
-                rivals=centres.runner_up(borderline).tolist() if count and len(members) > 1 else [],
+                rivals=snapshot.runner_up[borderline].tolist() if len(members) > 1 else [],
                 closest=centres.closest(cluster).tolist(),
                 traits=strongest_traits(contrasts, group, N_TRAITS),
                 keywords=words[group],

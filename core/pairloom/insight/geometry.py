@@ -1,9 +1,8 @@
-"""Where clusters lie: their members, exemplars and centres, and each row's runner-up."""
+"""Where clusters lie: their members, exemplars and centres."""
 
 import numpy as np
 import scipy.sparse as sp
 from scipy.spatial.distance import pdist, squareform
-from sklearn.metrics.pairwise import euclidean_distances
 
 
 def members_by_cluster(labels: np.ndarray) -> dict[int, np.ndarray]:
@@ -39,17 +38,11 @@ class Centres:
     """The mean position of each cluster in the engine's embedding."""
 
     def __init__(self, embedding: np.ndarray, labels: np.ndarray) -> None:
-        self.embedding, self.labels = embedding, labels
+        self.embedding = embedding
         sizes = np.bincount(labels[labels >= 0])
         self.clusters = np.flatnonzero(sizes)
         sums = membership_matrix(labels, len(sizes)) @ embedding
         self.positions = sums[self.clusters] / sizes[self.clusters, None]
-
-    def runner_up(self, rows: np.ndarray) -> np.ndarray:
-        """Return, for each row, the closest cluster other than its own. Needs two clusters."""
-        distances = euclidean_distances(self.embedding[rows], self.positions, squared=True)
-        distances[self.labels[rows, None] == self.clusters] = np.inf
-        return self.clusters[distances.argmin(axis=1)]
 
     def closest(self, cluster: int) -> np.ndarray:
         """Return the other clusters, the nearest first."""

@@ -56,7 +56,7 @@ class SetAside:
 
 @dataclass(frozen=True)
 class Setting:
-    key: Literal["n_clusters"]
+    key: Literal["n_clusters", "method"]
     value: int | str
 
 

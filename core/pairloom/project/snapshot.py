@@ -79,6 +79,7 @@ class Snapshot:
             must_link=pairs.must_link,
             cannot_link=pairs.cannot_link,
             n_clusters=state.n_clusters,
+            method=state.method,
             # Two people's edits, or new data, can leave no rows. The project must still open.
             set_aside=aside if len(aside) < len(source.ids) else None,
         )
@@ -122,6 +123,11 @@ class Snapshot:
     @property
     def confidence(self) -> np.ndarray:
         return self.model.confidence_
+
+    @cached_property
+    def runner_up(self) -> np.ndarray:
+        """Each row's second likeliest cluster, or -1 if it has none."""
+        return np.append(self.numbers, ASIDE)[self.model.runner_up_]
 
     @property
     def notes(self) -> list[str]:

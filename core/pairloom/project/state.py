@@ -37,6 +37,7 @@ class State:
     names: dict[str, Sequence[str]] = field(default_factory=dict)
     aside: frozenset[str] = frozenset()
     skipped: tuple[tuple[str, str], ...] = ()
+    method: str = "default"
 
     def after(self, edits: Iterable[Edit]) -> Self:
         state = type(self)(**vars(self))
@@ -63,6 +64,8 @@ class State:
                 self.aside = self.aside.union(ids) if aside else self.aside.difference(ids)
             case Setting("n_clusters", value):
                 self.n_clusters = value
+            case Setting("method", str(value)):
+                self.method = value
 
     def _link(self, link: Link, edit: Edit) -> None:
         key = pair_key(link.a, link.b, link.same)

@@ -12,6 +12,7 @@ UNDOABLE = {
     "skip": "“not sure”",
     "remove": "removing a pair",
     "count": "the number of clusters",
+    "method": "the choice of method",
     "name": "a name",
     "group": "a group",
     "apart": "keeping rows apart",

@@ -99,6 +99,9 @@ def _on_clusters(project: Project, author: str, event: Event) -> tuple[str, list
             return _count(project, typed)
         case {"type": "automatic", "value": bool(on)}:
             return _count(project, "auto" if on else str(len(now.sizes)))
+        case {"type": "paper", "value": bool(on)}:
+            news = f"Using the {'paper’s method as printed' if on else 'usual method'}."
+            return "method", [Setting("method", "paper" if on else "default")], news
         case {"type": "name", "cluster": int(cluster), "value": str(text)}:
             return "name", gestures.name(now, cluster, text), "Name saved."
         case {"type": "group"}:

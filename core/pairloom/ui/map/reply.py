@@ -187,6 +187,7 @@ def _controls(
     controls: dict[str, dict[str, Any]] = {
         ".n-clusters": {"value": len(snapshot.sizes) if asked == "auto" else asked},
         ".automatic": {"checked": asked == "auto"},
+        ".paper": {"checked": snapshot.state.method == "paper"},
         ".count-word": {"textContent": "Clusters (auto)" if asked == "auto" else "Clusters"},
         ".colour-by": {"value": paint.chosen(project, view)},
         ".before": {"checked": bool(view.get("before"))},
