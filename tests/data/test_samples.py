@@ -182,3 +182,54 @@ def test_merged_cells_hold_for_each_of_their_rows(read):
     table = read(file.getvalue(), "book.xlsx").table
     assert list(table) == ["Site", "Length", "Width"]
     assert table["Site"].tolist() == ["North", "North", "South", "South", ""]
+
+
+@pytest.mark.parametrize("ids", [IDS["codes"], STATES, NAMES])
+@pytest.mark.parametrize(
+    "closing",
+    [
+        {"Итого": VALUES.sum(0)},
+        {"Media": VALUES.mean(0), "Desv. est.": VALUES.std(0, ddof=1)},
+        {"Mittelwert": VALUES.mean(0), "Stabw": VALUES.std(0, ddof=1)},
+        {"Mean": VALUES.mean(0), "95% CI": VALUES.std(0) * 0.6, "Range": np.ptp(VALUES, axis=0)},
+        {"": VALUES.mean(0), " ": VALUES.std(0, ddof=1)},
+    ],
+)
+def test_closing_statistics_are_known_by_their_figures_in_any_language(table, ids, closing):
+    rows = [[id, *row] for id, row in zip(ids, VALUES.tolist(), strict=True)]
+    rows += [[label, *figures.round(3).tolist()] for label, figures in closing.items()]
+    assert table([["id", "a", "b", "c"], *rows]).table["id"].tolist() == ids
+
+
+def test_a_last_sample_that_happens_to_be_average_is_data(table):
+    scores = [[1, 5, 2], [5, 1, 4], [2, 4, 3], [4, 2, 3], [3, 3, 3]]
+    rows = [[name, *row] for name, row in zip(NAMES, scores, strict=False)]
+    assert table([["who", "a", "b", "c"], *rows]).n_rows == 5
+    sum_by_chance = zip(NAMES, [3, 0, 0, 1, 1, 5, 3], strict=False)
+    assert table([["who", "a"], *map(list, sum_by_chance)]).n_rows == 7
+
+
+@pytest.mark.parametrize(
+    ("first", "n_rows"),
+    [
+        (["Zoe", "N/D", "N/D", "N/D"], 13),
+        (["Zoe", "(failed)", "(failed)", "(failed)"], 13),
+        (["Units", "score", "index", "count"], 12),
+        (["text", "numeric", "numeric", "numeric"], 12),
+    ],
+)
+def test_a_failed_sample_is_told_from_units_among_names(table, first, n_rows):
+    rows = [[name, *row] for name, row in zip(NAMES, VALUES.tolist(), strict=True)]
+    assert table([["who", "a", "b", "c"], first, *rows]).n_rows == n_rows
+
+
+def test_padded_numbers_before_a_tab_are_columns(read):
+    lines = [f'{a:.2f}   {b:.2f}   {c:.2f}\t"ford pinto"' for a, b, c in VALUES]
+    assert read("\n".join(lines), "cars.data").table.shape == (12, 4)
+
+
+def test_the_header_of_numpy_savetxt_names_the_columns(read):
+    text = io.StringIO()
+    np.savetxt(text, VALUES, header="a b c")
+    table = read(text.getvalue(), "t.txt").table
+    assert (list(table), len(table)) == (["a", "b", "c"], 12)

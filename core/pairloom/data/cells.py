@@ -21,9 +21,9 @@ COMMA_NUMBER = r"^[+-]?((\d*|[1-9]\d{0,2}(\.\d{3})+),\d+([eE][+-]?\d+)?|[1-9]\d{
 GROUPED_NUMBER = r"^[+-]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?$"
 WITH_UNIT = r"^(?P<number>[-+]?[\d.,]*\d)\pZ?(?P<unit>[\pL°℃][\pL°/²³]{0,7})$"
 UNMEASURED = (
-    r"(?i)^([<>≤≥~]=? ?([-\d.,e]+|l?lo[dq])|n\.? ?d\.?|b?d\.?l\.?|lo[dq]|[+-]?inf|#.+|unknown"
-    r"|fail(ed)?|pending|error|invalid|undetermined|died|dead|lost|excluded|tbd|qns"
-    r"|no (data|sample)|not (detected|done|measured|tested))$"
+    r"(?i)^[(\[]?([<>≤≥~]=? ?([-\d.,e]+|l?lo[dq])|n[./]? ?d\.?|b?d\.?l\.?|lo[dq]|[+-]?inf|#.+"
+    r"|unknown|fail(ed)?|pending|error|invalid|undetermined|died|dead|lost|excluded|tbd|qns"
+    r"|no (data|sample)|not (detected|done|measured|tested))[)\]]?$"
 )
 """What people write where a measurement failed."""
 # Each rewrite removes one way of dressing a number: a sign, a currency, grouping by spaces.
@@ -69,7 +69,7 @@ def matches(text: pa.Array, pattern: str) -> np.ndarray:
 
 def undressed(text: pa.Array) -> pa.Array:
     """Strip what people put around numbers, including a unit if the cells agree on one."""
-    if not matches(text, r"[^\d.,eE+-]|-$").any():
+    if not (matches(text, r"[^\d.,eE+-]|-$") & matches(text, "^[^A-Za-z]*[0-9０-９]")).any():
         return text
     text = pc.if_else(matches(text, "[０-９]"), pc.utf8_normalize(text, "NFKC"), text)
     for pattern, replacement in UNDRESS:
@@ -142,7 +142,10 @@ def column_codes(dataset: Dataset, column: str) -> tuple[np.ndarray, list[str]]:
     keys = names.map(category_key)
     missing = is_missing(text) & (keys != "none")  # a fair answer to "Treatment?"
     keys = keys.mask(names == "" if column in dataset.categorical else missing)
-    names = names.groupby(keys).transform("first")
+    # The commonest spelling names a category, so that the order of the rows has no say.
+    uses = pd.DataFrame({"count": np.bincount(codes), "title": names.str.istitle(), "name": names})
+    ranked = uses.sort_values(list(uses), ascending=False)["name"]
+    names = ranked.groupby(keys).transform("first").sort_index()
     distinct = names.dropna().drop_duplicates()
     numbers = parse_numbers(distinct, column in dataset.decimal_comma)
     order = pd.DataFrame({"number": numbers, "name": distinct}).sort_values(["number", "name"])

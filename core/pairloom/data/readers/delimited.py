@@ -94,6 +94,8 @@ def _fitted(name: str, header: list[str], width: int, body: list[list[str]]) -> 
     """Line up a header with rows that are one cell wider or narrower."""
     while len(header) > width and not header[-1].strip():
         header = header[:-1]
+    if header[:1] == ["#"] and len(header) == width + 1:  # as numpy.savetxt marks its header
+        return header[1:]
     if not header or len(header) >= width:
         return header
     rows = [row for row in body if len(row) == width]

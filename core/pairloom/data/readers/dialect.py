@@ -46,7 +46,9 @@ def find_separator(head: str, chosen: str | None) -> str:
         has_header = bool(rows) and len(rows[0]) > 1
         if agreeing > most and (has_header or agreeing > len(rows) / 2):
             best, most = separator, agreeing
-    if best in (",", ONE_COLUMN) and _is_spaced(lines):
+    # One tab before a last column of names does not make padded numbers into one cell.
+    padded = best == "\t" and all(re.search(r"\d  +[-.\d]", line) for line in lines[1:])
+    if (padded or best in (",", ONE_COLUMN)) and _is_spaced(lines):
         return " "
     if best == "," and "," not in lines[0]:  # one column, if its commas are decimal or prose
         decimal = all(re.fullmatch(r"\s*[+-]?\d+(,\d+)?\s*", line) for line in lines[1:])

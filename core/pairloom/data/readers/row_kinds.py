@@ -15,9 +15,10 @@ UNIT = re.compile(
     r"(?i)[(\[].*[)\]]|.*[/%‰°µμ²³^$€£].*|units?|einheit(en)?|unités?|unidad(es)?"
     r"|[kmcdnpu]?(m|g|l|s|mol|pa|hz|v|a|w|j|n)[23]?|h|d|k|c|min|sec|(hour|day|week|month|year)s?"
     r"|yrs?|pp[mb]|bpm|mmhg|kcal|k?da|k?bp|i?u|a\.?u\.?|lbs?|in|ft|ha|eur|usd|ratio|counts?"
+    r"|score|index|points|numeric|integer|float|double"
 )
 DASHES = re.compile("[-–—]+")
-REMARK = re.compile(r"[#*†‡§¹²³`]|[^\W\d_][\w ]*:(\s|$)|\S+ = ")
+REMARK = re.compile(r"[#*†‡§¹²³`]|[^\W\d_][\w ]*(:(\s|$)|：)|\S+ = ")
 
 
 def filled(row: Row) -> list[str]:

@@ -21,6 +21,8 @@ ACCENT = re.compile(
     rb"[\x80-\xff](?:(?<=[\xc0-\xff])|[\x80-\xff]|(?<=[A-Za-z].)[a-z])[\x30-\xff]*", re.S
 )
 """The rest of a word from its first letter beyond ASCII. Signs such as £ and ° name no language."""
+LOOKALIKES = ["cp1257", "johab", *(f"iso8859-{part}" for part in (3, 4, 10, 13, 14, 15, 16))]
+"""Rare encodings, for which short Danish, French or Croatian words would pass."""
 
 
 def open_unpacked(path: Path) -> IO[bytes]:
@@ -51,8 +53,8 @@ def read_utf8(path: Path, encoding: str | None = None) -> tuple[bytes, list[str]
 def _encoding(content: bytes) -> str:
     found = chardet.detect(
         _evidence(content),
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        exclude_encodings=["cp1257"],  # short Danish and Norwegian words pass for Baltic ones
+        encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO,
+        exclude_encodings=LOOKALIKES,
         prefer_superset=True,
         empty_input_encoding="cp1252",
     )
