@@ -207,3 +207,43 @@ def test_wide_tables_take_linear_time():
         return time.process_time() - start
 
     assert seconds(1600) < 20 * seconds(200)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "role"),
+    [
+        ("SpO2", RANDOM.choice([98, 99, 100, 100, 100], N), Role.NUMBER),
+        ("purity", RANDOM.choice([99.1, 99.5, 100, 100, 100], N), Role.NUMBER),
+        ("days in store", whole(0, 12), Role.NUMBER),
+        ("red channel", whole(0, 40), Role.NUMBER),
+        ("index", whole(20, 90), Role.NUMBER),
+        ("sum", (1 + RANDOM.normal(0, 1e-6, N)).round(7), Role.DISPLAY),
+        ("supply", RANDOM.choice([3.3] * 6 + [3.3001, 3.2999], N), Role.DISPLAY),
+        ("Unnamed: 0", np.sort(whole(0, 9000, unique=True)), Role.DISPLAY),
+        ("Notes", RANDOM.choice(["", "", "haemolysed", "re-run"], N), Role.DISPLAY),
+        ("ward", whole(1, 6), Role.CATEGORY),
+    ],
+)
+def test_columns_amid_measurements(name, cells, role):
+    assert roles(p=MEASURED["p"], **{name: cells}, q=MEASURED["q"])[name] == role
+
+
+@pytest.mark.parametrize("name", ["Kundennummer", "Artikelnr", "样品编号", "invoice"])
+def test_serial_numbers_in_the_first_column_are_ids(name):
+    assert roles(**{name: whole(10_000, 99_999, unique=True)}, **MEASURED)[name] == Role.ID
+
+
+def phrases(pattern, words):
+    return [pattern.format(*RANDOM.choice(words.split(), 3, False)) for _ in range(N)]
+
+
+def test_titles_tags_and_short_german_sentences_are_text():
+    nouns = "Paket Kurier Karton Preis Rechnung Karte Konto Fehler"
+    for cells in (phrases("{} {} {}", nouns), phrases("{};{};{}", nouns.lower())):
+        assert roles(cells=cells, stars=whole(1, 6))["cells"] == Role.TEXT
+    assert roles(**MEASURED, cells=phrases("{} {} ohne {}", nouns))["cells"] == Role.TEXT
+
+
+def test_our_confidence_is_not_compared_once_the_cluster_numbers_are_deleted():
+    found = roles(**MEASURED, cluster_name=["a", "b"] * 60, confidence=RANDOM.random(N))
+    assert found["confidence"] == Role.DISPLAY

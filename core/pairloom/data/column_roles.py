@@ -21,6 +21,7 @@ NOT_WORDS = (
     r"|^\[([-+\d.e,\s]|nan)+\]$"
 )
 """An address, the name of a picture, or a vector."""
+SEVERAL_WORDS = r"\S\s+\S|[a-z][,;|][A-Za-z]|[^\x00-\x7f]"
 FLAGS = ([0, 1], [1, 2], [-1, 1])
 
 
@@ -40,7 +41,7 @@ def column_role(dataset: Dataset, name: str, profile: Profile) -> Role:
 def _is_text(profile: Profile) -> bool:
     """Tell whether cells are varied phrases, in any script, rather than names or categories."""
     set_phrases = profile.distinct <= FEW_LEVELS and profile.text.duplicated(keep=False).all()
-    if profile.numeric or set_phrases or profile.share(r"\S\s+\S|[^\x00-\x7f]") < 0.05:
+    if profile.numeric or set_phrases or profile.share(SEVERAL_WORDS) < 0.05:
         return False
     phrasing = profile.phrasing
     many = FEW_LEVELS if phrasing.words >= 5 else MAX_CATEGORIES
@@ -77,7 +78,8 @@ def role_of_names(dataset: Dataset, name: str, profile: Profile) -> Role:
     if not (declared or (few and profile.filled > 0.3)):
         return Role.DISPLAY
     design = Hint.DESIGN.fits(words) or Hint.DESIGN.ends(words)
-    if design or profile.share(NOT_WORDS) > 0.8:
+    remarks = Hint.REMARKS.fits(words) and profile.filled < 0.9
+    if design or remarks or profile.share(NOT_WORDS) > 0.8:
         return Role.DISPLAY
     return Role.CATEGORY
 
@@ -88,12 +90,15 @@ def _role_of_whole_numbers(dataset: Dataset, name: str, profile: Profile) -> Rol
     padded = profile.share(r"^0\d+$") > 0.05
     counter = _counts_rows(dataset, name, profile)
     # Unlike amounts, serial numbers are in order, or long and all of one length.
-    serial = counter or (first and _rises(profile)) or (_one_width(levels) and levels[0] >= 1e5)
+    long = _one_width(levels) and levels[0] >= (1e4 if first else 1e5)
+    serial = counter or (first and _rises(profile)) or long
     numbered = Hint.NUMBERING.fits(words) and (serial or (first and words in ("no", "nr", "#")))
-    named = Hint.ID.fits(words) or Hint.SUBJECT.fits(words)
+    measured_index = words == "index" and not (first or unique)
+    named = Hint.ID.fits(words) or (Hint.SUBJECT.fits(words) and not measured_index)
     if named or (unique and (padded or numbered or Hint.JOINED_ID.fits(words))):
         return _id_if_unique(dataset, name)
-    if counter or (first and _is_unnamed_index(dataset, words, profile)):
+    leading = first or words.startswith("unnamed 0")  # pandas' name for a first column
+    if counter or (leading and _is_unnamed_index(dataset, words, profile)):
         return Role.DISPLAY
     if _is_date(words, profile) or (Hint.DESIGN.fits(words) and repeats(profile)):
         return Role.DISPLAY
@@ -174,7 +179,8 @@ def _are_codes(words: str, profile: Profile) -> bool:
     if Hint.CODE.fits(words):
         return one_width or repeats(profile) or np.median(levels) >= 1000
     if Hint.KIND.fits(words):
-        return profile.varied <= 0.5
+        # Under "red channel", many different numbers are intensities.
+        return profile.varied <= 0.5 and (" " not in words or len(levels) <= FEW_LEVELS)
     # A few long numbers, used over and over, that are far apart and not in round steps.
     scattered = np.ptp(levels) > 10 * len(levels) and (np.diff(levels) % 5).any()
     return bool(one_width and scattered and len(levels) <= FEW_LEVELS and profile.varied <= 0.1)
@@ -183,6 +189,14 @@ def _are_codes(words: str, profile: Profile) -> bool:
 def _is_rounding_noise(profile: Profile) -> bool:
     """Spot a constant with rounding errors, such as a total of rounded shares."""
     levels = profile.levels
-    total = np.median(profile.numbers) if len(levels) <= 7 and profile.varied <= 0.25 else 0
-    near_total = total in (1, 100) and np.abs(levels / total - 1).max() < 0.025
-    return len(levels) > 1 and (near_total or hardly_varies(levels))
+    if len(levels) < 2 or hardly_varies(levels):
+        return len(levels) > 1
+    usual = np.median(profile.numbers)
+    off = np.abs(levels - usual).max() / abs(usual) if usual else np.inf
+    few = len(levels) <= 7 and profile.varied <= 0.25
+    if few and usual in (1, 100):
+        # Rounding errs both ways. A purity or a saturation only falls short of 100.
+        return bool(off < (0.025 if levels[0] < usual < levels[-1] else 0.0015))
+    if few and not profile.whole and np.mean(profile.numbers == usual) > 0.5:
+        return bool(off < 2e-4)
+    return any(np.abs(levels / total - 1).max() < 1e-5 for total in (1, 100))

@@ -89,7 +89,8 @@ def _exported(profiles: Profiles) -> list[str]:
     for name in profiles:
         suffix = name.removeprefix("confidence")
         cluster, shares = profiles.get(f"cluster{suffix}"), profiles[name].numbers
-        if suffix != name and cluster and cluster.whole and ((shares >= 0) & (shares <= 1)).all():
+        clustered = (cluster and cluster.whole) or f"cluster_name{suffix}" in profiles
+        if suffix != name and clustered and ((shares >= 0) & (shares <= 1)).all():
             found += [name, f"cluster{suffix}", f"cluster_name{suffix}"]
     return [name for name in found if name in profiles]
 
@@ -111,13 +112,15 @@ def _names_and_remarks(profiles: Profiles, roles: Roles) -> list[str]:
 
 
 def _are_names(profile: Profile) -> bool:
-    return profile.phrasing.words < 5 and profile.share(r"^(\p{Lu}\S*\s*)+$") > 0.7
+    """Longer runs of capitalised words are titles, or German nouns."""
+    return profile.phrasing.words < 2.8 and profile.share(r"^(\p{Lu}\S*\s*)+$") > 0.7
 
 
 def _is_prose(profile: Profile) -> bool:
-    """Names are short, and start and end with a capitalised word."""
+    """Names are short, and capitalised but for a particle such as "van"."""
     words = profile.phrasing.words
-    uncapitalised = profile.share(r"^\p{Ll}" if words < 2.5 else r"^\p{Ll}|\s\p{Ll}\S*$") > 0.3
+    later = r"|\s\p{Ll}(\S*$|\S{3}|\S*\s\p{Ll})" if words >= 2.5 else ""
+    uncapitalised = profile.share(r"^\p{Ll}" + later) > 0.3
     caseless = words >= 3 and profile.share(r"\p{Ll}") < 0.5
     return profile.filled > 0.3 and (words >= 5 or uncapitalised or caseless)
 

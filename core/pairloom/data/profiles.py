@@ -66,7 +66,7 @@ class Profile:
     @cached_property
     def phrasing(self) -> Phrasing:
         said = self.text[~says_nothing(self.text)]
-        different = said.drop_duplicates()
+        different = said.drop_duplicates().sort_values()
         sample = different.iloc[:: len(different) // SAMPLE_TEXTS + 1].str.slice(0, SAMPLE_LETTERS)
         counts, words = count_words(sample)
         counts = counts[:, ~cells.matches(cells.trimmed(pd.Series(words)), r"\d")]

@@ -9,7 +9,7 @@ from scipy import sparse
 from pairloom.data.cells import column_numbers
 from pairloom.data.dataset import Dataset
 from pairloom.data.features.blank import blank_among
-from pairloom.data.features.blocks import SAMPLE_ROWS, Encoder, Fitted
+from pairloom.data.features.blocks import SAMPLE_ROWS, Encoder, Fitted, content_order, sample_rows
 from pairloom.data.features.categories import fit_categories
 from pairloom.data.features.numbers import fit_numbers
 from pairloom.data.features.pictures import fit_pictures
@@ -167,7 +167,9 @@ def _weighted(block: Fitted, variance: float) -> Fitted:
 
     axes, names = None, block.names
     if sparse.issparse(block.matrix):
-        axes = principal_components(block.matrix, MIXED_COMPONENTS, 0).components.astype(np.float32)
+        # Rounding alone turns the axes of equal variance, so the rows must come in one order.
+        rows = block.matrix[content_order(block.matrix)]
+        axes = principal_components(rows, MIXED_COMPONENTS, 0).components.astype(np.float32)
         names = [f"theme {index + 1}" for index in range(axes.shape[1])]
     matrix = _projected(block.matrix, axes)
     weight = np.float32(np.sqrt(variance / (_variance(matrix) or 1.0)))
@@ -179,7 +181,7 @@ def _projected(matrix: Matrix, axes: np.ndarray | None) -> Matrix:
 
 
 def _variance(matrix: Matrix) -> float:
-    return float(np.var(matrix[:: len(matrix) // 10_000 + 1], axis=0, dtype=np.float64).sum())
+    return float(np.var(matrix[sample_rows(matrix)], axis=0, dtype=np.float64).sum())
 
 
 def _side_by_side(matrices: list[Matrix]) -> Matrix:
@@ -198,7 +200,8 @@ def _blank(dataset: Dataset, encoders: list[Encoder], matrices: list[Matrix]) ->
 
 def _usual_distance(matrix: Matrix, blank: np.ndarray) -> float:
     """Return the root mean square distance between two rows that are not blank."""
-    rows = np.flatnonzero(~blank)
+    rows = content_order(matrix)
+    rows = rows[~blank[rows]]
     sample = matrix[rows[:: len(rows) // SAMPLE_ROWS + 1]].astype(np.float64)
     variance = scaling.squared_lengths(sample).mean() - np.square(sample.mean(axis=0)).sum()
     return float(np.sqrt(2 * variance)) if variance > 0 else 1.0

@@ -4,12 +4,14 @@ import re
 from typing import NamedTuple, Protocol
 
 import numpy as np
+from scipy import sparse
 
 from pairloom.data.dataset import Dataset
 from pairloom.data.wording import counted, listed
-from pairloom.numeric.blocks import Matrix
+from pairloom.numeric.blocks import Matrix, row_blocks
 
 SAMPLE_ROWS = 2000
+ORDERING_COLUMNS = 64
 
 
 class Fitted(NamedTuple):
@@ -23,6 +25,22 @@ class Fitted(NamedTuple):
 
 class Encoder(Protocol):
     def encode(self, dataset: Dataset) -> Matrix: ...
+
+
+def content_order(matrix: Matrix) -> np.ndarray:
+    """Return the rows in an order that their values decide, however the file was sorted."""
+    weights = np.random.default_rng(0).standard_normal(int(matrix.shape[1]))
+    if sparse.issparse(matrix):
+        return np.argsort(matrix @ weights)
+    some = slice(None, None, matrix.shape[1] // ORDERING_COLUMNS + 1)
+    blocks = (matrix[rows, some] for rows in row_blocks(*matrix.shape))
+    keys = [np.einsum("ij,j->i", np.where(np.isfinite(x), x, 0), weights[some]) for x in blocks]
+    return np.argsort(np.concatenate(keys))
+
+
+def sample_rows(matrix: Matrix) -> np.ndarray:
+    """Return up to `SAMPLE_ROWS` rows, the same ones however the file was sorted."""
+    return content_order(matrix)[:: matrix.shape[0] // SAMPLE_ROWS + 1]
 
 
 def share_a_scale(values: np.ndarray, names: list[str] | None = None) -> bool:

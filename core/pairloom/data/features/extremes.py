@@ -16,21 +16,26 @@ LEAST_JUMP, MOST_JUMP = 4.0, 20.0
 UNUSUAL = 3.0
 SMALLEST_GROUP, GROUP_STEP = 4, 1.5
 NINES = np.array([10.0**digits - 1 for digits in range(2, 11)])
-MISSING_CODES = np.concatenate([NINES, NINES[1:4] + 0.9, NINES[1:4] + 0.99])
+OTHER_CODES = [777, 888, 7777, 8888, 2**15 - 1, 2**16 - 1, 2**31 - 1]
+MISSING_CODES = np.concatenate([NINES, NINES[1:4] + 0.9, NINES[1:4] + 0.99, OTHER_CODES])
 MISSING_CODES = np.concatenate([MISSING_CODES, -MISSING_CODES, [-9.0, -99.9, -99.99]])
 
 
 def missing_codes(values: np.ndarray) -> np.ndarray:
     """Return the values such as -999 or 99 that this column uses for "no value"."""
-    if np.fmin.reduce(values) not in MISSING_CODES and np.fmax.reduce(values) not in MISSING_CODES:
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    only_negative = low < 0 and 1 < np.sum(values == low) == np.sum(values < 0)
+    if not (only_negative or low in MISSING_CODES or high in MISSING_CODES):
         return np.empty(0)
-    nines = np.isin(values, MISSING_CODES)
-    codes, rest = np.unique(values[nines]), np.unique(values[~nines & ~np.isnan(values)])
+    suspect = np.isin(values, MISSING_CODES) | (only_negative & (values == low))
+    codes, rest = np.unique(values[suspect]), np.unique(values[~suspect & ~np.isnan(values)])
     if len(rest) < 3 and rest.tolist() not in ([0, 1], [1, 2]):
         return np.empty(0)
     beyond = np.maximum(rest[0] - codes, codes - rest[-1]) / (rest[-1] - rest[0])
     # A price may well be 999, so a positive code must lie further out than a negative one.
-    return codes[np.where(codes < 0, (beyond > 1) | (rest[0] >= 0), beyond > 5)]
+    known = np.isin(codes, MISSING_CODES)
+    negative = np.where(known, (beyond > 1) | (rest[0] >= 0), (beyond > 1) & (len(rest) >= 10))
+    return codes[np.where(codes < 0, negative, beyond > 5)]
 
 
 def without(cells: np.ndarray, codes: np.ndarray) -> np.ndarray:
@@ -53,7 +58,7 @@ class Fence:
         """Put the fence in the first wide gap of the tail. A long tail needs a wider one."""
         gaps = np.isnan(values)
         values = values[~gaps] if gaps.any() else values
-        sample = np.sort(values[:: len(values) // SAMPLE_CELLS + 1])
+        sample = np.sort(values)[:: len(values) // SAMPLE_CELLS + 1]
         centre = _middle(sample)
         offsets = np.sort(np.abs(sample[sample != centre] - centre))
         if len(offsets) < min(max(len(sample) / 2, 5), 20):  # too few to say what is typical
@@ -67,7 +72,7 @@ class Fence:
             tail = np.append(distances[~outer].max(), np.sort(distances[outer]))
             tail = tail[-1 - max(int(FAR_SHARE * len(values)), 1) :]
             reach = _jump(tail[np.argmax(np.append(tail[1:], np.inf) > _jump(tail))])
-            groups = _groups(np.sort(values[distances > reach]), centre)
+            groups = _groups(np.sort(values[distances > reach]), centre, unit)
         unusual = UNUSUAL * offsets[int((1 - FAR_SHARE) * (len(offsets) - 1))] / unit
         return cls(centre, unit, float(reach), groups, float(min(unusual, reach)))
 
@@ -106,12 +111,21 @@ def _jump(distance: np.ndarray) -> np.ndarray:
     return np.maximum(distance * distance.clip(LEAST_JUMP, MOST_JUMP), NEAREST_FENCE)
 
 
-def _groups(far: np.ndarray, centre: float) -> tuple[tuple[float, float], ...]:
+def _in_another_unit(run: np.ndarray, centre: float, unit: float) -> bool:
+    """Spot grams among kilograms, or lost decimal points: place and spread grow by one factor."""
+    if (ratio := _middle(run) / centre if centre else 0) < 50:
+        return False
+    factor = 10 ** np.round(np.log10(ratio))
+    return bool(abs(_middle(run) / factor - centre) < UNUSUAL * unit < 10 * np.ptp(run) / factor)
+
+
+def _groups(far: np.ndarray, centre: float, unit: float) -> tuple[tuple[float, float], ...]:
     """Find runs of close values. One value over and over is a code, not a measurement."""
     offsets = far - centre
     steps = offsets[1:] / offsets[:-1]
     runs = np.split(far, 1 + np.flatnonzero((steps > GROUP_STEP) | (steps < 1 / GROUP_STEP)))
     real = [run for run in runs if len(run) >= SMALLEST_GROUP and run[0] < run[-1]]
+    real = [run for run in real if not _in_another_unit(run, centre, unit)]
     # The margin admits the same group's rows in a later file.
     margins = [np.abs(run - centre).min() * (1 - 1 / GROUP_STEP) for run in real]
     return tuple((run[0] - by, run[-1] + by) for run, by in zip(real, margins, strict=True))

@@ -13,6 +13,7 @@ from pairloom.data.features.blocks import (
     SAMPLE_ROWS,
     Fitted,
     left_out,
+    sample_rows,
     scaling_report,
     share_a_scale,
 )
@@ -114,7 +115,8 @@ def fit_numbers(
     if columns:
         together = schema.scaling == "together"
         if schema.scaling == "auto" and len(columns) >= 16:
-            together = not schema.logged and share_a_scale(_sample(dataset, kept).to_numpy(), kept)
+            sample = _sample(dataset, kept, sample_rows(matrix)).to_numpy()
+            together = not schema.logged and share_a_scale(sample, kept)
         if together:
             deviations = np.array([column.deviation for column in columns])
             deviations /= deviations.max()
@@ -176,16 +178,17 @@ def _far_cells(dataset: Dataset, encoding: Encoding, coded: dict[str, np.ndarray
 
 def skewed_columns(dataset: Dataset, names: list[str]) -> list[str]:
     """Return the columns with a long tail of large values, which a log scale would even out."""
-    sample = _sample(dataset, names).dropna(axis=1, how="all")
+    rows = np.arange(0, dataset.n_rows, dataset.n_rows // SAMPLE_ROWS + 1)
+    sample = _sample(dataset, names, rows).dropna(axis=1, how="all")
     sample = pd.DataFrame({name: tamed(cells.to_numpy()) for name, cells in sample.items()})
     lopsided = (sample.skew() > 2) & (sample.min() >= 0) & (sample.nunique() > 10)
     return sample.columns[lopsided].tolist()
 
 
-def _sample(dataset: Dataset, names: list[str]) -> pd.DataFrame:
-    rows = dataset.table.iloc[:: dataset.n_rows // SAMPLE_ROWS + 1]
+def _sample(dataset: Dataset, names: list[str], rows: np.ndarray) -> pd.DataFrame:
+    table = dataset.table.iloc[rows]
     return pd.DataFrame(
-        {name: parse_numbers(rows[name], name in dataset.decimal_comma) for name in names}
+        {name: parse_numbers(table[name], name in dataset.decimal_comma) for name in names}
     )
 
 

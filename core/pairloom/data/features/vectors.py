@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from pairloom.data.dataset import Dataset
-from pairloom.data.features.blocks import SAMPLE_ROWS, Fitted, scaling_report, share_a_scale
+from pairloom.data.features.blocks import Fitted, sample_rows, scaling_report, share_a_scale
 from pairloom.data.features.extremes import tamed
 from pairloom.data.features.numbers import Numbers, fit_numbers
 from pairloom.data.schema import Schema
@@ -60,7 +60,7 @@ def fit_vectors(dataset: Dataset, vectors: Matrix, schema: Schema) -> Fitted:
             encoder = Vectors(width, idf=scaling.inverse_document_frequency(vectors))
             report = [f"Weighted the {width:,} sparse counts by how rare each is (TF-IDF)."]
         return Fitted(encoder.encode(dataset), names, report, encoder)
-    sample = vectors[:: len(vectors) // SAMPLE_ROWS + 1].astype(np.float64)
+    sample = vectors[sample_rows(vectors)].astype(np.float64)
     fill = pd.DataFrame(sample).median().fillna(0).to_numpy(np.float32)
     sample = np.where(np.isnan(sample), fill, sample)
     narrow = width < NARROW and not dataset.image_shape
