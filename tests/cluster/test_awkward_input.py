@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse as sp
-from sklearn.datasets import make_blobs
+from sklearn.datasets import load_digits, make_blobs
 from sklearn.metrics import adjusted_rand_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, normalize
@@ -182,3 +182,39 @@ def test_bad_arguments_name_the_cause(arguments, cause):
 def test_too_many_clusters_are_refused_before_any_work():
     with pytest.raises(InputError, match="Up to 500"):
         LocalClustering(501).fit(np.zeros((600, 2)), progress=pytest.fail)
+
+
+def test_pairs_may_come_from_an_iterator():
+    X, y = blobs()
+    a, b = np.flatnonzero(y == 0)[:2], np.flatnonzero(y == 1)[:2]
+    for pairs in (zip(a, b, strict=True), ((i, j) for i, j in zip(a, b, strict=True))):
+        labels = LocalClustering(3).fit(X, must_link=pairs).labels_
+        assert (labels[a] == labels[b]).all()
+
+
+@pytest.mark.parametrize(
+    "second", [[(0, 1)], np.array([[0, 1]]), {(0, 1)}, [(0, 1)] * 120, {0: "a"}]
+)
+def test_answers_given_as_y_are_refused(second):
+    with pytest.raises(InputError, match="belong in must_link"):
+        LocalClustering(3).fit(blobs()[0], second)
+
+
+@pytest.mark.parametrize(("n", "links"), [(1797, 50_000), (1797, 5000)])
+def test_many_true_cannot_links_fit_the_true_number_of_clusters(n, links):
+    X, digit = load_digits(return_X_y=True)
+    y, pairs = digit % 3, np.random.default_rng(0).integers(n, size=(links * 3 // 2, 2))
+    cannot = pairs[np.not_equal(*y[pairs.T])]
+    model = LocalClustering(3).fit(X, cannot_link=cannot)
+    assert np.not_equal(*model.labels_[cannot.T]).all()
+    assert model.n_clusters_ == 3 and not model.notes_
+
+
+def test_cannot_links_that_defeat_the_search_still_hold_and_the_note_claims_no_proof():
+    rng = np.random.default_rng(0)
+    pairs = np.unique(np.sort(rng.integers(1500, size=(6000, 2))), axis=0)
+    cannot = pairs[pairs[:, 0] != pairs[:, 1]]
+    model = LocalClustering(3).fit(rng.normal(size=(1500, 3)), cannot_link=cannot)
+    assert np.not_equal(*model.labels_[cannot.T]).all()
+    assert 3 < model.n_clusters_ < 8
+    assert "no way was found" in model.notes_[0]

@@ -4,11 +4,19 @@ from itertools import combinations, product
 
 import numpy as np
 import pytest
-from sklearn.datasets import make_blobs
+from sklearn.cluster import KMeans
+from sklearn.datasets import load_wine, make_blobs
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import DotProduct
 from sklearn.metrics import adjusted_rand_score
+from sklearn.preprocessing import normalize
 
-from pairloom.cluster.evidence import DAMPING, Answers
+from pairloom import LocalClustering
+from pairloom.cluster.agreement import adjusted_rand, overlaps
+from pairloom.cluster.evidence import FOLDS, Evidence
+from pairloom.cluster.feature_bank import FeatureBank
 from pairloom.cluster.kernels import gather, join, settle
+from pairloom.cluster.learner import OFFSET, Learner
 from pairloom.cluster.reference import printed_objective, solve_printed
 from pairloom.cluster.trust import SLIP_RATE, weigh_answers
 from pairloom.constraints import PairSet
@@ -62,18 +70,66 @@ def test_local_weights_are_kernel_ridge_regressions():
         np.testing.assert_allclose(found, wanted / wanted.sum(), atol=1e-4)
 
 
-def test_evidence_is_the_constraint_matrices_in_the_basis():
+def test_evidence_is_the_constraint_matrices_in_the_basis_less_each_folds_rows():
+    n, cannot, must = len(X), [(1, 2), (0, 9)], [(5, 6), (11, 30)]
     view = Geometry.build(X, 0, lambda share, words: None).views[1]
-    cells = Cells.build(view, 12, 0, spread=True)
+    cells = Cells.build(view, np.ones(n), np.zeros(n, int), 12, 0)
     np.testing.assert_allclose(cells.basis().sum(axis=1), 1, atol=1e-5)
-    B = cells.basis().toarray() ** 2
-    B /= B.sum(axis=1, keepdims=True)
-    damping = np.maximum(pair_matrix(MUST + CANNOT).sum(axis=1), 1) ** -DAMPING
-    wanted = B.T @ ((pair_matrix(MUST) - pair_matrix(CANNOT)) * np.outer(damping, damping)) @ B
-    np.fill_diagonal(wanted, 0)
-    pairs = PairSet.from_pairs(len(X), MUST, CANNOT)
-    answers = Answers.from_pairs(pairs, np.arange(len(X)), np.ones(len(X), bool), np.ones(len(X)))
-    np.testing.assert_allclose(answers.between_cells(cells), wanted, atol=1e-5)
+    pairs = PairSet.from_pairs(n, must, cannot)
+    evidence = Evidence.from_pairs(pairs, pairs.rows, np.ones(len(pairs.rows), bool), np.ones(n))
+    for fold, found in enumerate(evidence.between_cells(cells)):
+        B = cells.basis().toarray() ** 2
+        B /= B.sum(axis=1, keepdims=True)
+        heard = [[(a, b) for a, b in kind if a % FOLDS != fold] for kind in (must, cannot)]
+        for row, hub in heard[0]:
+            B[hub] = (B[hub] + B[row]) / 2
+        wanted = B.T @ (pair_matrix(heard[0]) - pair_matrix(heard[1])) @ B
+        np.fill_diagonal(wanted, 0)
+        np.testing.assert_allclose(found, wanted, atol=1e-5)
+
+
+@pytest.mark.parametrize("m", [12, 150, 260])
+def test_the_learner_is_gaussian_process_regression(m):
+    rng = np.random.default_rng(m)
+    values = rng.normal(size=(m + 5, 220 if m < 200 else 30)).astype(np.float32) / 10
+    block = np.arange(values.shape[1]) % 3
+    bank = FeatureBank(values, block, np.ones(3) / 3, np.empty((0, 0)), np.empty(0))
+    targets = np.eye(2, dtype=np.float32)[(values[:m, block == 1].sum(axis=1) > 0).astype(int)]
+    learner = Learner.fit(bank, values[:m], targets, np.ones(m))
+    scaled = (values * learner.scales).astype(float)
+
+    def peer(rows):
+        kernel = DotProduct(np.sqrt(OFFSET), "fixed")
+        return GaussianProcessRegressor(kernel, alpha=learner.noise).fit(
+            scaled[rows], targets[rows]
+        )
+
+    wanted = peer(np.arange(m)).predict(scaled[m:])
+    np.testing.assert_allclose(learner.predict(values[m:]), wanted, atol=2e-3)
+    left_out = peer(np.arange(1, m)).predict(scaled[:1])[0]
+    np.testing.assert_allclose(learner.held_out[0], left_out, atol=2e-3)
+    assert m < 200 or learner.scales[:3].argmax() == 1
+
+
+def test_agreement_is_the_adjusted_rand_index_of_many_rows():
+    labellings = np.random.default_rng(0).integers(3, size=(3, 30)).cumsum(axis=0) // 2
+    weights = np.arange(1, 31) * 40
+    found = adjusted_rand(overlaps(labellings, weights / weights.sum()))
+    for s, t in combinations(range(3), 2):
+        rows = (np.repeat(labellings[each], weights) for each in (s, t))
+        assert found[s, t] == pytest.approx(adjusted_rand_score(*rows), abs=1e-3)
+
+
+def test_the_papers_method_is_the_dense_eigenproblem():
+    X, _ = load_wine(return_X_y=True)
+    X = X / X.std(axis=0)
+    objective = printed_objective(X, MUST).toarray()
+    vectors = normalize(np.linalg.eigh(objective)[1][:, :3])
+    wanted = KMeans(3, n_init=10, random_state=0).fit_predict(vectors)
+    model = LocalClustering(3, method="paper").fit(X, must_link=MUST)
+    assert adjusted_rand_score(wanted, model.labels_) > 0.95
+    assert (model.predict(X) == model.labels_).all()
+    assert adjusted_rand_score(model.labels_, model.update(MUST, method="default").labels_) < 0.95
 
 
 def random_problem(seed, m=14):
@@ -125,6 +181,7 @@ def test_trust_and_beliefs_match_enumeration_on_a_tree():
     chance = prior[np.arange(4), worlds].prod(axis=1)
     chance = chance * np.where(holds, 1 - SLIP_RATE, SLIP_RATE).prod(axis=1)
     chance /= chance.sum()
-    beliefs, trust = weigh_answers(pairs, prior)
+    support, trust = weigh_answers(pairs, prior)
+    beliefs = normalize(prior * support, "l1")
     np.testing.assert_allclose(trust, chance @ holds, atol=0.01)
     np.testing.assert_allclose(beliefs, np.tensordot(chance, np.eye(3)[worlds], 1), atol=0.01)

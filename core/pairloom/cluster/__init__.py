@@ -1,6 +1,6 @@
-"""Semi-supervised local clustering: from a graph and a set of pairs to labels and questions."""
+"""Semi-supervised local clustering: from features, pairs and labels to clusters and questions."""
 
 from pairloom.cluster.estimator import LocalClustering
-from pairloom.cluster.questions import SLIP_TRUST
+from pairloom.cluster.trust import SLIP_TRUST
 
 __all__ = ["SLIP_TRUST", "LocalClustering"]

@@ -1,23 +1,25 @@
-"""The runs of all three views, and how much each deserves to be heard."""
+"""The runs of all three views and the rival groupings, and how much each deserves to be heard."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import logsumexp, softmax
 
-from pairloom.cluster.counting import stable_count
-from pairloom.cluster.evidence import Answers
-from pairloom.cluster.runs import Run, draw_runs, solve_runs
-from pairloom.graph.cells import Cells
+from pairloom.cluster.counting import likely_counts
+from pairloom.cluster.evidence import FOLDS, Evidence
+from pairloom.cluster.feature_bank import FeatureBank
+from pairloom.cluster.runs import RUNS_PER_VIEW, Run, draw_runs, solve_runs
+from pairloom.graph.cells import OVERLAP, Cells
+from pairloom.graph.geometry import Geometry
 
 ROW_NOISE = 0.04  # the chance that an answer goes against a run that is right
-TEMPER = 0.45  # the runs were fitted to the same answers that now judge them
-FEWER_COST, RUNT_COST = 1.5, 1.5  # in nats
-RUNT_FREE = 1.0  # the log of how far below the mean size a cluster may be at no cost
+TEMPER = 0.7  # the runs were fitted to the same answers that now judge them
 TOLERATED_MISFIT = 10.0
 FEWEST_EFFECTIVE = 10
-AUTO_NOMINAL = 12  # sets how fine the pieces are when the number of clusters is not given
+FEWER_COST = 1.5  # in nats, times the log of the clusters asked for over those made
+RIVAL_COST = 2.0  # in nats, for all the rival groupings together
+SURPRISES = np.array([0.05, 0.3, 0.6])  # the share of answers on which a grouping says nothing
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,62 +28,93 @@ class Ensemble:
 
     n_clusters: int | None
     cells: list[Cells]
+    mass: np.ndarray
     runs: list[list[Run]]
+    rivals: list[np.ndarray]
+    """The (nodes, count) memberships of fixed groupings that compete with the runs."""
     purity: np.ndarray
     """(nodes,) how wholly a node lies within one piece, on average."""
     firmness: np.ndarray
     """(nodes,) the same for clusters, before any answer."""
-    typical: list[np.ndarray]
-    """For each view, the purest node of each cell."""
+    typical: np.ndarray
+    """The purest node of each cell of the last view."""
     par: list[float]
     """For each view, the median cost of its runs when there are no answers."""
+    live: np.ndarray
+    """The nodes that it was drawn for."""
     unaided: np.ndarray | None = None
     """The consensus on the last view's cells when there are no answers."""
+    unaided_votes: np.ndarray | None = None
 
     @classmethod
-    def build(cls, cells: list[Cells], n_clusters: int | None, at_least: int, seed: int) -> Self:
-        """Draw the runs. `at_least` is a known lower bound on the number of clusters."""
-        nominal = n_clusters or max(at_least, AUTO_NOMINAL)
-        rng = np.random.default_rng(seed)
-        runs = [draw_runs(view, n_clusters, nominal, rng) for view in cells]
+    def build(
+        cls,
+        geometry: Geometry,
+        cells: list[Cells],
+        bank: FeatureBank,
+        n_clusters: int | None,
+        inhabited: np.ndarray,
+        seed: int,
+    ) -> Self:
+        """Draw the runs, for the nodes of the `inhabited` islands."""
+        rng, mass, live = np.random.default_rng(seed), geometry.mass, inhabited[geometry.island]
+        aims = np.full(RUNS_PER_VIEW, n_clusters)
+        if not n_clusters:
+            counts, chances = likely_counts(geometry, cells, live, rng)
+            aims = counts[
+                np.searchsorted(chances.cumsum(), (np.arange(len(aims)) + 0.5) / len(aims))
+            ]
+        runs = [draw_runs(view, mass, aims, bool(n_clusters), rng) for view in cells]
         purity = _wholeness(cells, [np.column_stack([r.piece for r in drawn]) for drawn in runs])
         order = np.argsort(-purity, kind="stable")
-        typical = [order[np.unique(view.home[order], return_index=True)[1]] for view in cells]
-        if not n_clusters:
-            start = max(stable_count(cells, runs, typical[-1]), at_least)
-            runs = [[replace(run, aim=start * run.aim) for run in drawn] for drawn in runs]
+        typical = order[np.unique(cells[-1].home[order], return_index=True)[1]]
         unaided = [
-            solve_runs(view, drawn, np.zeros_like(view.links), np.ones(len(purity), bool))
+            solve_runs(view, drawn, np.zeros_like(view.links)[None], mass, live)
             for view, drawn in zip(cells, runs, strict=True)
         ]
-        firmness = _wholeness(cells, [labels for labels, _, _ in unaided])
-        par = [float(np.median(costs)) for _, costs, _ in unaided]
-        return cls(n_clusters, cells, runs, purity, firmness, typical, par)
+        firmness = _wholeness(cells, [labels for labels, _ in unaided])
+        par = [float(np.median(costs)) for _, costs in unaided]
+        rivals = [np.ascontiguousarray(rival) for rival in bank.groupings_of(n_clusters)]
+        return cls(n_clusters, cells, mass, runs, rivals, purity, firmness, typical, par, live)
 
-    def solve(self, answers: Answers, live: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
-        """Return each view's (cells, runs) labels, and a weight for every run.
+    def solve(self, answers: Evidence, live: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
+        """Return each view's (cells, runs) labels, and a weight for every run, then every rival.
 
         A run weighs more if it explains the answers, and less if it tore the graph to do so.
         """
-        labels, costs, joined = [], [], []
+        labels, costs = [], []
         for cells, runs, par in zip(self.cells, self.runs, self.par, strict=True):
             evidence = answers.between_cells(cells)
-            found, cost, shares = solve_runs(cells, runs, evidence, live, len(answers.same))
+            found, cost = solve_runs(cells, runs, evidence, self.mass, live)
             labels.append(found)
-            costs.append(np.maximum(cost - par, 0) + self._size_cost(shares))
-            joined.append(cells.together(found, answers.nodes[answers.ends]))
-        wrong = np.abs(answers.same[:, None] - np.hstack(joined))
-        misfit = -answers.weight @ np.log(1 - (1 - ROW_NOISE) * wrong)
+            fewer = np.log((self.n_clusters or 1) / (found.max(axis=0) + 1)).clip(0)
+            # With "auto" the runs' cuts cannot be compared, and the aims already reflect them.
+            costs.append((np.maximum(cost - par, 0) + FEWER_COST * fewer) * bool(self.n_clusters))
+        joined = self.together(labels, answers.nodes[answers.ends])
+        right = np.where(answers.same[:, None], joined, 1 - joined).clip(0, 1)
+        runs, rivals = np.split(right, [len(labels) * RUNS_PER_VIEW], axis=1)
+        misfit = -answers.weight @ np.log(ROW_NOISE + (1 - ROW_NOISE) * runs)
         # Where even the best run explains little, the differences between runs mean less.
         scores = -np.concatenate(costs) - TEMPER * misfit / (1 + misfit.min() / TOLERATED_MISFIT)
-        return labels, _spread(scores)
+        weights = _spread(scores)
 
-    def _size_cost(self, shares: np.ndarray) -> np.ndarray:
-        """Charge for clusters that a run leaves out, or spends on a stray clump."""
-        counts = np.count_nonzero(shares, axis=1)
-        runts = -np.log(shares * counts[:, None], out=np.zeros_like(shares), where=shares > 0)
-        fewer = np.log(self.n_clusters / counts) if self.n_clusters else 0
-        return RUNT_COST * np.maximum(runts - RUNT_FREE, 0).sum(axis=1) + FEWER_COST * fewer
+        # Against a rival, which no answer has shaped, each pair is foreseen by the runs deaf to it.
+        deaf = weights * (np.arange(len(weights)) % FOLDS == answers.fold[answers.ends[:, :1]])
+        right = np.column_stack([(runs * deaf).sum(axis=1) / deaf.sum(axis=1), rivals])
+        fits = np.log(right + SURPRISES[:, None, None] * (0.5 - right)).sum(axis=1)
+        fits = logsumexp(fits, axis=0)
+        fits[1:] -= RIVAL_COST + np.log(len(self.rivals) or 1)
+        chances = softmax(fits)
+        return labels, np.append(chances[0] * weights, chances[1:]).astype(np.float32) + 1e-9
+
+    def together(
+        self, labels: list[np.ndarray], pairs: np.ndarray, depth: int = OVERLAP
+    ) -> np.ndarray:
+        """Return how surely each run, then each rival, joins each pair of nodes."""
+        views = zip(self.cells, labels, strict=True)
+        joined = [cells.together(found, pairs, depth) for cells, found in views]
+        joined += [np.einsum("ij,ij->i", *rival[pairs.T]) for rival in self.rivals]
+        return np.column_stack(joined)
 
 
 def _wholeness(cells: list[Cells], labels: list[np.ndarray]) -> np.ndarray:
@@ -93,7 +126,7 @@ def _wholeness(cells: list[Cells], labels: list[np.ndarray]) -> np.ndarray:
 
 def _spread(scores: np.ndarray) -> np.ndarray:
     """Return softmax weights, flattened until enough runs count for there to be a consensus."""
-    weights = softmax(scores * 0.95 ** np.arange(300)[:, None], axis=1)
+    weights = softmax(scores * 0.9 ** np.arange(150)[:, None], axis=1)
     enough = 1 / np.square(weights).sum(axis=1) >= FEWEST_EFFECTIVE
     # Weights that are all but zero would make float32 arithmetic crawl.
     return np.maximum(weights[enough.argmax()], 1e-6).astype(np.float32)

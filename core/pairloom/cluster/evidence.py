@@ -1,70 +1,107 @@
-"""What the pairs say about the cells: the constraint terms of equation 7, in the smooth basis."""
+"""What the answers say about the cells: the constraint terms of equation 7, in the smooth basis."""
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import scipy.sparse as sp
 
 from pairloom.constraints import PairSet
-from pairloom.constraints.pairs import components
 from pairloom.graph.cells import Cells
-from pairloom.graph.neighbours import cell_means
+from pairloom.graph.weights import as_sparse
 
+FOLDS = 4
 CONFIRMED_WEIGHT = 3.0
 DAMPING = 0.25
 
 
 @dataclass(frozen=True, eq=False)
-class Answers:
-    """The m pairs between rows that are not set aside. A row's nearest node stands for it."""
+class Evidence:
+    """The answers about rows that are not set aside. A row's nearest node stands for it."""
 
     nodes: np.ndarray
     """The node of each answered row."""
-    group: np.ndarray
-    """Each answered row's group under the confirmed must-links."""
-    hubs: np.ndarray
-    """The answered rows with several confirmed must-links."""
+    fold: np.ndarray
+    """Each run is deaf to the rows of one fold, so that its verdict on them is a fair test."""
     ends: np.ndarray
-    """(m, 2) answered rows."""
+    """(m, 2) answered rows: the pairs, then some that the names imply. A pair is about its
+    first row, which is the one in fewer pairs."""
     same: np.ndarray
     weight: np.ndarray
     """(m,) how many answers a pair counts for."""
-    pull: np.ndarray
-    """(m,) the entries of Mm - Mc."""
+    speakers: sp.csr_array
+    """A block a fold: for each answered row, then each name, the rows that it speaks for."""
+    pulls: sp.csr_array
+    """A block a fold: Mm - Mc between the speakers."""
 
     @classmethod
     def from_pairs(
-        cls, pairs: PairSet, node_of: np.ndarray, kept: np.ndarray, firmness: np.ndarray
+        cls, pairs: PairSet, nodes: np.ndarray, present: np.ndarray, firmness: np.ndarray
     ) -> Self:
-        live = kept[pairs.pairs].all(axis=1)
-        same, confirmed = pairs.same[live], pairs.confirmed[live]
-        ends, n = np.searchsorted(pairs.rows, pairs.pairs[live]), len(pairs.rows)
+        n, n_names, fold = len(pairs.rows), len(pairs.names), nodes % FOLDS
+        ends = np.searchsorted(pairs.rows, pairs.pairs)
+        live = present[ends].all(axis=1)
+        ends, same, confirmed = ends[live], pairs.same[live], pairs.confirmed[live]
+        degree = np.bincount(ends.ravel(), minlength=n)
+        ends = np.where((degree[ends[:, 0]] > degree[ends[:, 1]])[:, None], ends[:, ::-1], ends)
 
-        # One slip must not fuse two large groups, so only confirmed must-links form groups.
-        bonds = ends[same & confirmed]
-        group = components(n, bonds) if len(bonds) else np.arange(n)
-        hub = np.bincount(bonds.ravel(), minlength=n) > 1
-        # A cannot-link between two groups stands for many between their rows.
-        implied = np.where(same, 1, np.sqrt(np.bincount(group)[group[ends]].prod(axis=1)))
         # An answer about a row between two clusters says little about the rows around it.
-        nodes = node_of[pairs.rows]
-        telling = np.square(firmness[nodes[ends]]).prod(axis=1)
-        weight = np.where(confirmed, CONFIRMED_WEIGHT * implied, telling)
+        telling = np.square(firmness[nodes])
+        # A cannot-link between two hubs stands for many between the rows linked to them.
+        followers = np.bincount(ends[same & confirmed, 1], minlength=n)
+        implied = np.where(same, 1, np.sqrt((1 + followers)[ends].prod(axis=1)))
+        weight = np.where(confirmed, CONFIRMED_WEIGHT * implied, telling[ends].prod(axis=1))
         # If a row is unlike its cell, all its pairs mislead together.
-        degree = np.where(hub, 1, np.bincount(ends.ravel(), minlength=n))
-        pull = np.where(same, weight, -weight) / degree[ends].prod(axis=1) ** DAMPING
-        hubs = np.flatnonzero(hub)
-        return cls(nodes, group, hubs, ends, same, weight, pull.astype(np.float32))
+        damping = np.where(followers > 1, 1, degree)[ends].prod(axis=1) ** DAMPING
+        pull = np.where(same, weight, -weight) / damping
+
+        # A hub speaks for its followers too, or it would drag its own surroundings along.
+        bonds = ends[same]
+        named = np.flatnonzero(present & (pairs.name >= 0))
+        speaker = np.concatenate([np.arange(n), bonds[:, 1], n + pairs.name[named]])
+        spoken_for = np.concatenate([np.arange(n), bonds[:, 0], named])
+        size, folds = n + n_names, np.arange(FOLDS)[:, None]
+        heard = ((fold[spoken_for] != folds) | (speaker == spoken_for)) * telling[spoken_for]
+        speaker = speaker + size * folds
+        totals = np.bincount(speaker.ravel(), heard.ravel(), FOLDS * size)
+        shares = heard / np.maximum(totals[speaker], 1e-6)
+        speakers = _sparse(shares, speaker, spoken_for + n * folds, (FOLDS * size, FOLDS * n))
+
+        rows_named = totals.reshape(FOLDS, size)[:, n:]
+        first, second = np.triu_indices(n_names)
+        among_names = np.where(
+            first == second,
+            np.maximum(rows_named[:, first] - 1, 0),
+            -np.sqrt(rows_named[:, first] * rows_named[:, second]),
+        )
+        values = np.hstack([pull * (fold[ends[:, 0]] != folds), among_names])
+        a, b = np.append(ends[:, 0], n + first), np.append(ends[:, 1], n + second)
+        pulls = _sparse(values, a + size * folds, b + size * folds, (FOLDS * size,) * 2)
+
+        # To judge the runs by, each named row is paired with a namesake and with any other.
+        shuffled = named[np.argsort(nodes[named], kind="stable")]
+        for chain in (shuffled[np.argsort(pairs.name[shuffled], kind="stable")], shuffled):
+            links = np.column_stack([chain[1:], chain[:-1]])
+            ends, same = np.vstack([ends, links]), np.append(same, np.equal(*pairs.name[links.T]))
+            weight = np.append(weight, telling[links].prod(axis=1))
+        return cls(nodes, fold, ends, same, weight, speakers, pulls)
 
     def between_cells(self, cells: Cells) -> np.ndarray:
-        """Return the (cells, cells) evidence that two cells share a cluster: B'(Mm - Mc)B."""
-        basis = np.zeros((len(self.nodes), len(cells)), np.float32)
+        """Return the (folds, cells, cells) evidence that two share a cluster: B'(Mm - Mc)B."""
         # Squared, so that many answers near a boundary do not add up to a pull across it.
         shares = np.square(cells.shares[self.nodes])
-        np.put_along_axis(basis, cells.near[self.nodes], shares / shares.sum(axis=1)[:, None], 1)
-        if len(self.hubs):
-            # A hub speaks for its whole group, or it would drag its own surroundings along.
-            basis[self.hubs] = cell_means(basis, self.group)[self.group[self.hubs]]
-        half = (basis[self.ends[:, 0]].T * self.pull) @ basis[self.ends[:, 1]]
-        np.fill_diagonal(half, 0)
-        return np.ascontiguousarray(half + half.T)
+        shares /= shares.sum(axis=1, keepdims=True)
+        near = cells.near[self.nodes] + len(cells) * np.arange(FOLDS)[:, None, None]
+        basis = as_sparse(np.vstack(near), np.tile(shares, (FOLDS, 1)), FOLDS * len(cells))
+        voices = self.speakers @ basis
+        sums = (voices.T @ (self.pulls @ voices)).tocoo()
+        half = np.zeros((FOLDS * len(cells), len(cells)), np.float32)
+        half[sums.row, sums.col % len(cells)] = sums.data * (sums.row != sums.col)
+        half = half.reshape(FOLDS, len(cells), -1)
+        return np.ascontiguousarray(half + half.transpose(0, 2, 1))
+
+
+def _sparse(
+    values: np.ndarray, rows: np.ndarray, columns: np.ndarray, shape: tuple[int, ...]
+) -> sp.csr_array:
+    return sp.csr_array((values.astype(np.float32).ravel(), (rows.ravel(), columns.ravel())), shape)

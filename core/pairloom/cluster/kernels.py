@@ -31,14 +31,14 @@ def join(
     """Merge pieces, two at a time, until `count` clusters are left.
 
     Each step takes the highest `log(link) - balance * log(product of sizes) + evidence`. Return
-    the labels and, for each step, the link, the evidence and the product of sizes that it took in.
+    the labels and, the evidence that each step took in.
     """
     m = len(sizes)
     links, evidence, sizes = (np.array(a, np.float32, order="C") for a in (links, evidence, sizes))
     bulk = np.float32(balance) * np.log(sizes)
     scores = np.log(links + np.float32(1e-30)) + evidence - (bulk + bulk[:, None])
     np.fill_diagonal(scores, NEVER)
-    labels, steps = np.arange(m), np.empty((max(m - count, 0), 3))
+    labels, steps = np.arange(m), np.empty(max(m - count, 0))
     _join(
         links, evidence, sizes, bulk, float(balance), scores, scores.argmax(axis=1), labels, steps
     )
@@ -66,8 +66,7 @@ def _join(
         b = partner[a]
         if a > b:
             a, b = b, a
-        steps[step, 0], steps[step, 1] = links[a, b], evidence[a, b]
-        steps[step, 2] = sizes[a] * sizes[b]
+        steps[step] = evidence[a, b]
 
         # Cluster b joins a, and the last cluster moves into its place.
         sizes[a] += sizes[b]
@@ -137,12 +136,12 @@ def _settle(
             if sweep > 0:
                 if totals[old] < sizes[i] + 0.5:
                     continue
-                best = -1.0
+                best = (linked[old, i] + 1e-30) / totals[old]
                 for k in range(len(totals)):
                     score = (linked[k, i] + 1e-30) / totals[k]
-                    if favoured[k, i] != favoured[old, i]:
-                        score *= math.exp(weight * (favoured[k, i] - favoured[old, i]))
-                    if score > best:
+                    lead = weight * (favoured[k, i] - favoured[old, i])
+                    # exp(x) < 1 / (1 - x), which spares most clusters the exponential.
+                    if score > best * (1 - lead) and (score := score * math.exp(lead)) > best:
                         best, new = score, k
                 if new == old:
                     continue

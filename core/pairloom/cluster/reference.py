@@ -1,4 +1,4 @@
-"""The paper's equations as printed, for comparison. `LocalClustering` does not use them."""
+"""The paper's equations as printed, which `LocalClustering` solves with `method="paper"`."""
 
 import numpy as np
 import scipy.sparse as sp
@@ -10,6 +10,7 @@ from sklearn.preprocessing import normalize
 
 from pairloom.constraints import PairSet
 from pairloom.errors import InputError
+from pairloom.graph.geometry import Geometry
 from pairloom.graph.neighbours import nearest_neighbours
 from pairloom.graph.weights import as_sparse
 from pairloom.numeric.blocks import row_blocks
@@ -24,8 +25,35 @@ def printed_objective(
 ) -> sp.csr_array:
     """Return the sparse matrix A + Lm - Lc of equation 7, for dense `X`."""
     points = np.asarray(X, np.float64)
+    pairs = PairSet.from_pairs(len(points), must_link, cannot_link)
+    return _objective(points, pairs.pairs, pairs.same, n_neighbours, ridge)
+
+
+def printed_scores(
+    geometry: Geometry, pairs: PairSet, nodes: np.ndarray, live: np.ndarray, count: int, seed: int
+) -> np.ndarray:
+    """Return the (nodes, count) one-hot solution. `nodes` stand for the answered rows."""
+    scores = np.zeros((len(live), count), np.float32)
+    labels = np.arange(np.count_nonzero(live)) % count
+    if 1 < count < len(labels):
+        ends = nodes[np.searchsorted(pairs.rows, pairs.pairs)]
+        heard = live[ends].all(axis=1)
+        # The equations have no intercept, so they are given the features' own origin.
+        points = geometry.views[0].points[live] + geometry.embedding.centre
+        objective = _objective(points, (live.cumsum() - 1)[ends[heard]], pairs.same[heard])
+        labels = solve_printed(objective, count, seed)
+    scores[np.flatnonzero(live), labels] = 1
+    return scores
+
+
+def _objective(
+    points: np.ndarray,
+    pairs: np.ndarray,
+    same: np.ndarray,
+    n_neighbours: int = 10,
+    ridge: float = 1.0,
+) -> sp.csr_array:
     n = len(points)
-    pairs = PairSet.from_pairs(n, must_link, cannot_link)
     neighbours = nearest_neighbours(points, n_neighbours)[0]
     k = neighbours.shape[1]
     weights = np.empty((n, k))
@@ -35,7 +63,7 @@ def printed_objective(
         gram = local @ local.transpose(0, 2, 1) + ridge * k * np.eye(k)
         weights[rows] = np.linalg.solve(gram, local @ points[rows, :, None])[:, :, 0]
     residual = as_sparse(neighbours, weights, n) - sp.eye_array(n)
-    signs = sp.coo_array((np.where(pairs.same, 1.0, -1.0), pairs.pairs.T), (n, n))
+    signs = sp.coo_array((np.where(same, 1.0, -1.0), pairs.T), (n, n))
     return sp.csr_array(residual.T @ residual + laplacian(signs + signs.T))
 
 

@@ -1,10 +1,12 @@
-"""From soft memberships to labels that keep every pair and use every cluster."""
+"""From scores to labels that keep every pair and leave no cluster empty."""
 
 import numpy as np
 
 from pairloom.constraints import PairSet
 from pairloom.constraints.assignment import assign_groups
 from pairloom.graph.weights import indicator
+
+REMNANT = 0.3
 
 
 def round_answered(pairs: PairSet, beliefs: np.ndarray, present: np.ndarray) -> np.ndarray:
@@ -14,21 +16,26 @@ def round_answered(pairs: PairSet, beliefs: np.ndarray, present: np.ndarray) -> 
     return assign_groups(cost, pairs.apart[active[pairs.apart].all(axis=1)])
 
 
-def fill_empty_clusters(
-    shares: np.ndarray, groups: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Give each empty cluster the least sure free node or, if there is none, a must-link group.
+def remnants(votes: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """Tell which clusters have lost so many nodes to others that the rest should follow."""
+    before, after = (np.bincount(s.argmax(axis=1), minlength=s.shape[1]) for s in (votes, scores))
+    return (after < REMNANT * before) | (before == 0)
 
-    `shares` is (free nodes, K). Return the nodes moved, their new clusters, the groups' clusters
-    and the clusters in use. No pair can break, since each mover ends up alone.
+
+def fill_empty_clusters(
+    scores: np.ndarray, free: np.ndarray, groups: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Give each empty cluster of `count` a free node or, if there is none, a must-link group.
+
+    Return the nodes moved, their new clusters and the groups' clusters. No pair can break, since
+    each mover ends up alone.
     """
-    n_free, count = shares.shape
-    before = np.concatenate([shares.argmax(axis=1), groups])
-    reluctance = np.concatenate([shares.max(axis=1), np.full(len(groups), 2)])
+    before = np.concatenate([scores.argmax(axis=1)[free], groups])
     labels = before.copy()
-    for empty in np.flatnonzero(np.bincount(labels, minlength=count) == 0):
+    for empty in np.flatnonzero(np.bincount(labels, minlength=count)[:count] == 0):
         spare = np.flatnonzero(np.bincount(labels)[labels] > 1)
         if len(spare):
-            labels[spare[reluctance[spare].argmin()]] = empty
-    moved = np.flatnonzero(labels[:n_free] != before[:n_free])
-    return moved, labels[moved], labels[n_free:], np.flatnonzero(np.bincount(labels))
+            lead = scores[free, before[: len(free)]] - scores[free, empty]
+            labels[spare[np.append(lead, np.full(len(groups), 9))[spare].argmin()]] = empty
+    moved = np.flatnonzero(labels[: len(free)] != before[: len(free)])
+    return free[moved], labels[moved], labels[len(free) :]

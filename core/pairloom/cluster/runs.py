@@ -1,6 +1,7 @@
 """One run: cells are grouped into pieces once, and the pieces merged afresh under the answers."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -13,14 +14,14 @@ BALANCE = (1.3, 2.7)  # 1 is average linkage; more favours clusters of even size
 STRENGTH = (0.8, 8.0)  # of one answer, in logs of link weight
 DISTANCE = (0.03, 0.7)  # the weight of plain closeness beside the graph
 DETAIL = (0.3, 15.0)  # pieces beyond the K clusters, in units of K + 6
-AIM = (-1.0, 1.0)  # cubed: the log of a run's own aim over the suggested number of clusters
 
-# Classes can be very uneven, so a fifth of the runs make 0.3 K to K clusters, with less balance.
-FEWER_SHARE, FEWEST, FEWER_BALANCE = 0.2, 0.3, 0.3
-JITTER, PIECE_JITTER = 0.3, 0.4
-CELL_STRENGTH, CELL_DISTANCE, SETTLE_SWEEPS = 0.5, 0.05, 3
+# Classes can be very uneven, so some runs make far fewer than K clusters, with less balance.
+FEWER_SHARE, FEWEST = 0.3, 0.15
+JITTER = 0.35
+CELL_STRENGTH, CELL_DISTANCE, SETTLE_SWEEPS = 0.7, 0.05, 3
 CUT_WEIGHT, CUT_FLOOR, EVENNESS = 20.0, 0.1, 0.15
-AIM_WEIGHT, AUTO_EVENNESS, AUTO_FLOOR, AUTO_PATIENCE = 3.0, 0.8, 0.02, 60
+AUTO_NOMINAL = 12  # with "auto", the pieces are at least fine enough for this many clusters
+AIM_WEIGHT = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,86 +40,82 @@ class Run:
     """The number of clusters it would choose if there were no answers."""
 
 
+def spread_over(bounds: Any, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Return evenly spaced values, shuffled."""
+    return bounds[0] + (bounds[1] - bounds[0]) * (rng.permutation(count) + 0.5) / count
+
+
+def jittered(links: np.ndarray, amount: float, rng: np.random.Generator) -> np.ndarray:
+    noise = rng.standard_normal(links.shape, np.float32)
+    return links * np.exp(amount * (noise + noise.T))
+
+
+def thinned(links: np.ndarray, left: np.ndarray) -> np.ndarray:
+    """Weaken the links of parts that are partly set aside. A part that is gone merges first."""
+    kept, gone = np.sqrt(left), left < 0.01
+    return links * np.outer(kept, kept) + links.mean() * (gone[:, None] | gone)
+
+
 def draw_runs(
-    cells: Cells, n_clusters: int | None, nominal: int, rng: np.random.Generator
+    cells: Cells, mass: np.ndarray, aims: np.ndarray, fixed: bool, rng: np.random.Generator
 ) -> list[Run]:
-    """Fix all that is random. The draws do not depend on `n_clusters`, so K + 1 is like K."""
-
-    def evenly(low: float, high: float) -> np.ndarray:
-        return low + (high - low) * (rng.permutation(RUNS_PER_VIEW) + 0.5) / RUNS_PER_VIEW
-
-    def jittered(links: np.ndarray, amount: float) -> np.ndarray:
-        noise = rng.standard_normal(cells.links.shape, np.float32)[: len(links), : len(links)]
-        return links * np.exp(amount * (noise + noise.T))
-
-    sizes, silence = np.bincount(cells.home).astype(float), np.zeros_like(cells.links)
-    linear = [evenly(*bounds) for bounds in ((0, 1 / FEWER_SHARE), AIM, BALANCE)]
-    logarithmic = [np.exp(evenly(*np.log(bounds))) for bounds in (STRENGTH, DISTANCE, DETAIL)]
+    """Fix all that is random, for a run with each of `aims` as its number of clusters."""
+    sizes, silence, n = np.bincount(cells.home, mass), np.zeros_like(cells.links), len(aims)
+    linear = [spread_over(bounds, n, rng) for bounds in ((0, 1 / FEWER_SHARE), (-1, 1), BALANCE)]
+    logarithmic = [np.exp(spread_over(np.log(b), n, rng)) for b in (STRENGTH, DISTANCE, DETAIL)]
     runs = []
-    for fullness, aim, balance, strength, distance, detail in zip(
-        *linear, *logarithmic, strict=True
+    for aim, own, fullness, whim, balance, strength, distance, detail in zip(
+        aims.tolist(), rng.spawn(n), *linear, *logarithmic, strict=True
     ):
         links = cells.links + np.float32(distance) * cells.closeness
-        n_pieces = min(nominal + int((nominal + 6) * detail), max(200, 2 * nominal))
-        piece = join(jittered(links, JITTER), silence, sizes, n_pieces, balance=2.0)[0]
+        nominal = aim if fixed else max(aim, AUTO_NOMINAL)
+        n_pieces = min(nominal + int((nominal + 6) * detail), max(200, 3 * nominal // 2))
+        piece = join(jittered(links, JITTER, own), silence, sizes, n_pieces, balance=2.0)[0]
         piece = settle(links, silence, 0.0, sizes, piece, sweeps=8)[0]
-        count = n_clusters
+        count = aim if fixed else None
         if fullness < 1:
-            balance = 1 + FEWER_BALANCE * (balance - 1)
+            balance = 1 + FEWEST * (balance - 1)
             count = count and min(count, max(2, int(count * (FEWEST + (1 - FEWEST) * fullness))))
-        piece_links = jittered(gather(links, piece, 1.0), PIECE_JITTER)
-        runs.append(Run(piece, piece_links, count, balance, strength, np.exp(aim**3)))
+        piece_links = jittered(gather(links, piece, 1.0), JITTER, own)
+        runs.append(Run(piece, piece_links, count, balance, strength, aim * np.exp(whim**3)))
     return runs
 
 
 def solve_runs(
-    cells: Cells, runs: list[Run], evidence: np.ndarray, live: np.ndarray, n_answers: int = 0
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the (cells, runs) labels, each run's cost in nats, and its clusters' shares of rows.
+    cells: Cells,
+    runs: list[Run],
+    folds: np.ndarray,
+    mass: np.ndarray,
+    live: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the (cells, runs) labels and each run's cost in nats. Only the `live` nodes count.
 
-    Only the `live` nodes count.
+    The runs take turns with the (folds, cells, cells) evidence.
     """
-    full, sizes = np.bincount(cells.home), np.bincount(cells.home, live) + 1e-3
+    full, sizes = np.bincount(cells.home, mass), np.bincount(cells.home, mass * live) + 1e-3
     left = (sizes / full).astype(np.float32)
     links = (cells.links + np.float32(CELL_DISTANCE) * cells.closeness) * np.outer(left, left)
-    whole = live.all()
-    labels, cuts = np.empty((len(cells), len(runs)), np.int16), np.empty(len(runs))
-    shares = np.zeros((len(runs), len(cells)))
+    labels, whole = np.empty((len(cells), len(runs)), np.int16), live.all()
+    cuts, crowding = np.empty((2, len(runs)))
     for number, run in enumerate(runs):
-        piece_sizes, piece_links = np.bincount(run.piece, sizes), run.links
-        if not whole:
-            # A piece that is set aside keeps more of its links than of its size, so merges first.
-            left = np.sqrt(piece_sizes / np.bincount(run.piece, full))
-            piece_links = piece_links * np.outer(left, left)
-        pieces = (piece_links, gather(evidence, run.piece, run.strength), piece_sizes)
-        count = run.count or _own_count(run, n_answers, *pieces)
+        evidence, piece_sizes = folds[number % len(folds)], np.bincount(run.piece, sizes)
+        own = run.links if whole else thinned(run.links, piece_sizes / np.bincount(run.piece, full))
+        pieces = (own, gather(evidence, run.piece, run.strength), piece_sizes)
+        count = run.count or _own_count(run, *pieces)
         merged = join(*pieces, count, run.balance)[0][run.piece]
         found = settle(links, evidence, CELL_STRENGTH * run.strength, sizes, merged, SETTLE_SWEEPS)
         labels[:, number], cuts[number] = found
-        shares[number] = np.bincount(found[0], sizes, len(cells))
-    shares /= sizes.sum()
-    crowding = np.square(shares).sum(axis=1)
+        crowding[number] = np.square(np.bincount(found[0], sizes)).sum()
+    crowding /= sizes.sum() ** 2
     # The cut as a share of a random labelling's, with a mild preference for even sizes.
     cost = np.log(cuts / (1.000001 - crowding) + CUT_FLOOR) + EVENNESS * np.log(crowding)
-    return labels, CUT_WEIGHT * cost, shares
+    return labels, CUT_WEIGHT * cost
 
 
-def _own_count(
-    run: Run, n_answers: int, links: np.ndarray, evidence: np.ndarray, sizes: np.ndarray
-) -> int:
-    """Merge all the way, and return the number of clusters at which to stop.
-
-    That is the run's aim at first. As answers arrive, those broken and the cut decide instead.
-    """
+def _own_count(run: Run, links: np.ndarray, evidence: np.ndarray, sizes: np.ndarray) -> int:
+    """Merge all the way, and return where to stop: at the run's aim, unless that breaks answers."""
     if len(sizes) < 3:
         return len(sizes)
-    steps = join(links, evidence, sizes / sizes.sum(), 1, run.balance)[1]
-    cut, broken, apart = steps[::-1].cumsum(axis=0).T
+    broken = join(links, evidence, sizes, 1, run.balance)[1][::-1].cumsum()
     counts = np.arange(2, len(sizes) + 1)
-    crowding = np.maximum(1 - 2 * apart, 1e-6)
-    relative = np.clip(2 * cut / (1.000001 - crowding), 0, 0.99)
-    # The odds soar as the cut nears chance, so noisy data is not cut to shreds.
-    odds = (relative + AUTO_FLOOR) / (1 - relative) ** 2
-    cost = CUT_WEIGHT * (np.log(odds) + AUTO_EVENNESS * np.log(crowding))
-    cost *= n_answers / (n_answers + AUTO_PATIENCE)
-    return int(counts[(cost + broken + AIM_WEIGHT * np.abs(np.log(counts / run.aim))).argmin()])
+    return int(counts[(broken + AIM_WEIGHT * np.abs(np.log(counts / run.aim))).argmin()])

@@ -1,88 +1,138 @@
-"""One whole clustering: a pure function of the geometry, the ensemble and the pairs."""
+"""One whole clustering: a pure function of what was precomputed and of the answers."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from pairloom.cluster.classes import Classes
 from pairloom.cluster.classifier import Classifier
 from pairloom.cluster.consensus import Consensus
-from pairloom.cluster.ensemble import Ensemble
-from pairloom.cluster.evidence import Answers
-from pairloom.cluster.rounding import fill_empty_clusters, round_answered
-from pairloom.cluster.trust import weigh_answers
+from pairloom.cluster.discriminant import sharpened, sharpening
+from pairloom.cluster.evidence import Evidence
+from pairloom.cluster.precomputed import Precomputed
+from pairloom.cluster.reference import printed_scores
+from pairloom.cluster.rounding import fill_empty_clusters, remnants, round_answered
+from pairloom.cluster.teaching import Teaching
 from pairloom.constraints import PairSet
 from pairloom.graph.geometry import Geometry
+from pairloom.graph.weights import normalised
 from pairloom.numeric.blocks import row_blocks
 
-BLOCK_CELLS = 2**17  # memberships computed at once: they stay in the processor's cache
+UNSURE = 0.9
+BLOCK_CELLS = 2**18  # scores computed at once: they stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    geometry: Geometry
+    precomputed: Precomputed
     pairs: PairSet
+    """With the rows numbered in canonical order."""
+    rows: np.ndarray
+    """The answered rows, as the caller numbers them."""
     consensus: Consensus
+    teaching: Teaching
     classifier: Classifier
-    node_shares: np.ndarray
-    """(nodes, K) memberships before any rounding, for choosing questions."""
     answered_shares: np.ndarray
     """(answered rows, K) memberships."""
-    trust: np.ndarray
     labels: np.ndarray
-    confidence: np.ndarray
 
     @classmethod
-    def find(cls, geometry: Geometry, ensemble: Ensemble, pairs: PairSet, kept: np.ndarray) -> Self:
-        rows, nodes = geometry.rows, geometry.nodes
-        live = kept[nodes] if kept[nodes].any() else np.ones(len(nodes), bool)
-        answers = Answers.from_pairs(pairs, rows.anchors[:, 0], kept, ensemble.firmness)
-        consensus = Consensus.find(ensemble, *ensemble.solve(answers, live), live)
-        classifier = Classifier.fit(geometry.views[0], consensus.votes, live)
+    def find(
+        cls, pre: Precomputed, given: PairSet, count: int | None, kept: np.ndarray, printed: bool
+    ) -> Self:
+        """Cluster the `kept` rows; with `printed`, by the paper's equations as they stand."""
+        geometry = pre.geometry
+        pairs = given.renumbered(geometry.rank)
+        rows = geometry.order[pairs.rows]
+        nodes, present = geometry.rows.anchors[rows, 0], kept[rows]
+        live = kept[geometry.nodes]
+        live = live if live.any() else ~live
+        ensemble = pre.ensemble(count, live)
 
-        answered = rows[pairs.rows]
-        beliefs, trust = weigh_answers(pairs, classifier.memberships(answered).T)
-        present = kept[pairs.rows]
+        evidence = Evidence.from_pairs(pairs, nodes, present, ensemble.firmness)
+        consensus = Consensus.find(ensemble, evidence, live)
+        factors = sharpening(geometry.views[0], consensus.votes, live)
+        votes = sharpened(consensus.votes, factors)
+        fair = sharpened(consensus.fair_votes, factors[nodes])
+        classes = Classes.find(pairs, votes[nodes], present, auto=not count)
+        votes, fair = classes.widened(votes), classes.widened(fair)
+        first_map = None if count else ensemble.unaided_votes
+        teaching = Teaching.find(pre.bank, pairs, classes, nodes, present, votes, fair, first_map)
+
+        scores, beliefs = teaching.scores, teaching.beliefs
+        if printed:
+            wanted = count or int(np.count_nonzero(~remnants(votes[live], scores[live])))
+            scores = printed_scores(geometry, pairs, nodes, live, wanted, pre.seed)
+            beliefs = scores[nodes]
         groups = round_answered(pairs, beliefs, present)
-        # An answered row that is a node, or a copy of one, passes its verdict on to that node.
-        exact = present & (answered.shares[:, 0] == 1)
-        node_shares = classifier.memberships(rows[nodes]).T
-        node_shares[answers.nodes[exact]] = beliefs[exact]
-        free = live.copy()
-        free[answers.nodes[exact]] = False
-        free[answers.nodes[np.isin(pairs.rows, nodes)]] = False
         active = np.unique(pairs.group[present])
-        moved, targets, groups[active], used = fill_empty_clusters(
-            node_shares[free], groups[active]
+        width = max(scores.shape[1], groups[active].max(initial=0) + 1)
+        scores, beliefs = (np.pad(s, [(0, 0), (0, width - s.shape[1])]) for s in (scores, beliefs))
+        if not (count or printed):
+            gone = np.flatnonzero(remnants(votes[live], teaching.scores[live]))
+            scores[:, np.setdiff1d(gone, groups[active])] = -1
+
+        # An answered row that is a node, or a copy of one, passes its verdict on to that node.
+        exact = present & (geometry.rows.shares[rows, 0] == 1)
+        free = live & ~np.isin(geometry.nodes, rows)
+        free[nodes[exact]] = False
+        free = np.flatnonzero(free)
+        moved, targets, groups[active] = fill_empty_clusters(
+            scores, free, groups[active], count or 0
         )
-        pinned = np.concatenate([np.flatnonzero(free)[moved], answers.nodes[exact]])
-        verdicts = np.concatenate([targets, groups[pairs.group[exact]]])
-        classifier = classifier.pinned(pinned, verdicts, used)
+        pinned = np.concatenate([moved, nodes[exact]])
+        scores[pinned] = 0
+        scores[pinned, np.concatenate([targets, groups[pairs.group[exact]]])] = 1
+        used = np.union1d(scores.argmax(axis=1)[free], groups[active])
+        scores = scores.take(used, axis=1)
+        unsure = UNSURE * (1 - _highest(consensus.votes)) * (1 - teaching.say * _highest(scores))
+        unsure[pinned] = 0
+        classifier = Classifier.fit(geometry, scores, teaching.calibration, unsure.clip(0, 1))
 
-        labels, confidence = np.empty(len(kept), np.int64), np.empty(len(kept), np.float32)
-        for block in row_blocks(len(kept), len(used), BLOCK_CELLS):
-            shares = classifier.memberships(rows[block])
-            labels[block], confidence[block] = shares.argmax(axis=0), shares.max(axis=0)
-        labels[pairs.rows] = np.searchsorted(used, groups[pairs.group]).clip(max=len(used) - 1)
-        answered_shares = _favouring(beliefs, used, labels[pairs.rows])
-        confidence[pairs.rows] = answered_shares.max(axis=1)
-        labels[~kept], confidence[~kept] = -1, 0
-        parts = (consensus, classifier, node_shares, answered_shares, trust, labels, confidence)
-        return cls(geometry, pairs, *parts)
+        labels = np.empty(len(kept), np.int64)
+        for block in row_blocks(len(kept), len(used), 4 * BLOCK_CELLS):
+            labels[block] = classifier.predict(geometry.rows[block])
+        labels[rows] = np.searchsorted(used, groups[pairs.group]).clip(max=len(used) - 1)
+        answered_shares = _favouring(beliefs[:, used], labels[rows])
+        labels[~kept] = -1
+        return cls(pre, pairs, rows, consensus, teaching, classifier, answered_shares, labels)
 
-    def memberships(self) -> np.ndarray:
-        """Return the (n, K) memberships of all rows; zeros for a row that is set aside."""
-        shares = np.empty((len(self.labels), self.classifier.n_clusters), np.float32)
-        for block in row_blocks(*shares.shape, BLOCK_CELLS):
-            shares[block] = self.classifier.memberships(self.geometry.rows[block]).T
-        shares[self.pairs.rows] = self.answered_shares
-        shares[self.labels < 0] = 0
+    @property
+    def geometry(self) -> Geometry:
+        return self.precomputed.geometry
+
+    def memberships(self, block: slice) -> np.ndarray:
+        """Return the (rows, K) memberships of a block of rows; zeros for one that is set aside."""
+        shares = self.classifier.memberships(self.geometry.rows[block])
+        inside = (self.rows >= block.start) & (self.rows < block.stop)
+        shares[self.rows[inside] - block.start] = self.answered_shares[inside]
+        shares[self.labels[block] < 0] = 0
         return shares
 
+    def blocks(self) -> list[slice]:
+        return list(row_blocks(len(self.labels), self.classifier.scores.shape[1], BLOCK_CELLS))
 
-def _favouring(beliefs: np.ndarray, used: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Return the beliefs over the clusters in use, raised where a pair overrules them."""
-    shares = np.pad(beliefs, [(0, 0), (0, used[-1] + 1)])[:, used]
-    overruled = np.flatnonzero((shares.argmax(axis=1) != labels) | ~shares.any(axis=1))
-    shares[overruled, labels[overruled]] += 1.01
-    return shares / shares.sum(axis=1, keepdims=True)
+    @cached_property
+    def standing(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's membership of its own cluster, and its second likeliest cluster or -1."""
+        confidence, runner_up = np.empty(len(self.labels), np.float32), np.empty_like(self.labels)
+        for block in self.blocks():
+            shares = self.memberships(block)
+            own = np.arange(len(shares)), self.labels[block]
+            confidence[block], shares[own] = shares[own], -1
+            runner_up[block] = shares.argmax(axis=1)
+        runner_up[(self.labels < 0) | (runner_up == self.labels)] = -1
+        return confidence, runner_up
+
+
+def _highest(scores: np.ndarray) -> np.ndarray:
+    return scores[np.arange(len(scores)), scores.argmax(axis=1)]
+
+
+def _favouring(beliefs: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Return the beliefs, raised where a pair overrules them."""
+    overruled = np.flatnonzero((beliefs.argmax(axis=1) != labels) | ~beliefs.any(axis=1))
+    beliefs[overruled, labels[overruled]] += 1.01
+    return normalised(beliefs)

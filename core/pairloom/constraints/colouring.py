@@ -1,6 +1,8 @@
 """Whether the cannot-links fit into K clusters at all: exact graph colouring."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import count
 
 import numpy as np
 
@@ -11,6 +13,24 @@ SEARCH_WORK = 300_000  # nodes looked at before the search gives up; colouring i
 
 class Undecided(Exception):
     """The search neither found a colouring nor ruled one out."""
+
+
+def neighbour_lists(size: int, apart: np.ndarray) -> list[list[int]]:
+    neighbours: list[list[int]] = [[] for _ in range(size)]
+    for a, b in apart.tolist():
+        neighbours[a].append(b)
+        neighbours[b].append(a)
+    return neighbours
+
+
+def cannot_fit(size: int, apart: np.ndarray, n_colours: int) -> bool:
+    """Tell whether the cannot-links are proved not to fit into this many clusters."""
+    neighbours = neighbour_lists(size, apart)
+    try:
+        too_few = large_clique(neighbours) > n_colours
+        return too_few or colour(neighbours, [list(range(n_colours))] * size) is None
+    except Undecided:
+        return False
 
 
 def large_clique(neighbours: list[list[int]]) -> int:
@@ -37,9 +57,11 @@ def colour(neighbours: list[list[int]], wishes: list[list[int]]) -> list[int] | 
     edges = [(a, b) for a in core for b in neighbours[a] if b in core]
     component = components(len(neighbours), np.array(edges, dtype=int).reshape(-1, 2))
     labels = [-1] * len(neighbours)
-    for part in np.unique(component[list(core)]):
-        if not _search(np.flatnonzero(component == part).tolist(), neighbours, wishes, labels):
-            return None
+    parts, steps = defaultdict(list), count()
+    for node in sorted(core):
+        parts[component[node]].append(node)
+    if not all(_search(part, neighbours, wishes, labels, steps) for part in parts.values()):
+        return None
     for node in reversed(easy):
         taken = {labels[other] for other in neighbours[node]}
         labels[node] = next(label for label in wishes[node] if label not in taken)
@@ -59,12 +81,15 @@ def _peel(neighbours: list[list[int]], n_colours: int) -> list[int]:
 
 
 def _search(
-    nodes: list[int], neighbours: list[list[int]], wishes: list[list[int]], labels: list[int]
+    nodes: list[int],
+    neighbours: list[list[int]],
+    wishes: list[list[int]],
+    labels: list[int],
+    steps: Iterator[int],
 ) -> bool:
     """Colour `nodes` in `labels` by backtracking, the most hemmed-in node first."""
     seen: dict[int, Counter[int]] = {node: Counter() for node in nodes}
     trail: list[tuple[int, list[int]]] = []
-    work = 0
 
     def paint(node: int, label: int) -> None:
         old, labels[node] = labels[node], label
@@ -78,8 +103,7 @@ def _search(
                     around[label] += 1
 
     while len(trail) < len(nodes):
-        work += len(nodes)
-        if work > SEARCH_WORK:
+        if next(steps) * len(nodes) > SEARCH_WORK:
             raise Undecided
         node = max(
             (node for node in nodes if labels[node] < 0),

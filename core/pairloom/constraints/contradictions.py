@@ -1,7 +1,7 @@
 """Pairs that cannot all hold, and the chain of must-links that shows why."""
 
 from collections import defaultdict, deque
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Generic, TypeVar
 
 from pairloom.errors import InputError
@@ -13,16 +13,25 @@ class ContradictionError(InputError):
     """A cannot-link joins two rows that must-links put together.
 
     `chain` holds the rows on a shortest must-link path between the cannot-link's two ends.
+    `labels` holds the names of those that have one: a name joins rows, and two names part them.
     """
 
-    def __init__(self, chain: Sequence[int]) -> None:
-        self.chain = [int(row) for row in chain]
-        super().__init__(self.chain)
+    def __init__(self, chain: Sequence[int], labels: Mapping[int, Hashable] | None = None) -> None:
+        self.chain, self.labels = [int(row) for row in chain], dict(labels or {})
+        super().__init__(self.chain, self.labels)
 
     def __str__(self) -> str:
         if len(self.chain) == 1:
             return f"Row {self.chain[0]} has a cannot-link with itself."
-        path = " - ".join(map(str, self.chain))
+        path = " - ".join(
+            f"{row} ({self.labels[row]!r})" if row in self.labels else str(row)
+            for row in self.chain
+        )
+        if self.labels:
+            return (
+                f"Rows {self.chain[0]} and {self.chain[-1]} must be apart, "
+                f"but labels or must-links join them: {path}."
+            )
         return (
             f"Rows {self.chain[0]} and {self.chain[-1]} have a cannot-link, "
             f"but must-links join them: {path}."

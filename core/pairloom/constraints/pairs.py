@@ -1,6 +1,8 @@
 """A checked set of pairs, in an order that does not depend on how they were given."""
 
+from collections.abc import Hashable, Iterator, Mapping, Set
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Self
 
 import numpy as np
@@ -11,10 +13,13 @@ from scipy.sparse.csgraph import connected_components
 from pairloom.constraints.contradictions import ContradictionError, Ledger
 from pairloom.errors import InputError
 
+MAX_CLUSTERS = 500
+Labels = Mapping[int, Hashable]
+
 
 @dataclass(frozen=True, eq=False)
 class PairSet:
-    """Pairs of row positions, sorted, lower row first, free of contradictions."""
+    """Pairs of row positions, sorted, lower row first, and named rows; free of contradictions."""
 
     pairs: np.ndarray
     """(m, 2) rows."""
@@ -23,17 +28,25 @@ class PairSet:
     confirmed: np.ndarray
     """(m,) true for a pair that was listed more than once."""
     rows: np.ndarray
-    """The rows that appear in some pair, sorted."""
+    """The rows that are in some pair or have a name, sorted."""
     group: np.ndarray
     """For each of `rows`, its group of must-linked rows, numbered from 0."""
     apart: np.ndarray
-    """(e, 2) groups with a cannot-link between them, sorted, lower group first."""
+    """(e, 2) groups with a cannot-link or different names, sorted, lower group first."""
+    name: np.ndarray
+    """For each of `rows`, the number of the name it was given, or -1."""
+    names: tuple[Hashable, ...]
+    """In the order of their first rows."""
 
     @classmethod
     def from_pairs(
-        cls, n_rows: int, must_link: ArrayLike | None = None, cannot_link: ArrayLike | None = None
+        cls,
+        n_rows: int,
+        must_link: ArrayLike | None = None,
+        cannot_link: ArrayLike | None = None,
+        labels: Labels | None = None,
     ) -> Self:
-        """Check the pairs against a table of `n_rows`; raise `ContradictionError` if they clash."""
+        """Check the answers against `n_rows` rows; raise `ContradictionError` if they clash."""
         must = as_pairs(must_link, n_rows, "must_link")
         must = must[must[:, 0] != must[:, 1]]
         cannot = as_pairs(cannot_link, n_rows, "cannot_link")
@@ -42,16 +55,35 @@ class PairSet:
         same = codes % 2 == 1
         pairs = np.column_stack(np.divmod(codes // 2, n_rows))
 
-        rows, ends = np.unique(pairs, return_inverse=True)
-        ends = ends.reshape(-1, 2)
-        group = components(len(rows), ends[same])
-        between = group[ends[~same]]
+        # A name joins its rows to the first of them, and keeps that one from other names' firsts.
+        named, given, names = as_labels(labels, n_rows)
+        firsts = named[np.unique(given, return_index=True)[1]]
+        joined = np.vstack([pairs[same], np.column_stack([firsts[given], named])])
+        parted = np.vstack([pairs[~same], firsts[np.column_stack(np.triu_indices(len(names), 1))]])
+
+        rows = np.union1d(pairs, named)
+        group = components(len(rows), np.searchsorted(rows, joined))
+        between = group[np.searchsorted(rows, parted)]
         inside = between[:, 0] == between[:, 1]
         if inside.any():
-            a, b = pairs[~same][inside][0].tolist()
-            raise ContradictionError(Ledger(pairs[same].tolist()).path(a, b))
+            chain = Ledger(joined.tolist()).path(*parted[inside][0].tolist())
+            on_chain = np.isin(named, chain)
+            titles = [names[number] for number in given[on_chain]]
+            raise ContradictionError(
+                chain, dict(zip(named[on_chain].tolist(), titles, strict=True))
+            )
         apart = np.column_stack(np.divmod(np.unique(_code(between, n_rows)), n_rows))
-        return cls(pairs, same, listed > 1, rows, group, apart)
+        name = np.full(len(rows), -1)
+        name[np.searchsorted(rows, named)] = given
+        return cls(pairs, same, listed > 1, rows, group, apart, name, names)
+
+    def renumbered(self, new_row: np.ndarray) -> Self:
+        """Return the same answers, about a table in which row i stands at `new_row[i]`."""
+        listed = np.repeat(np.arange(len(self)), 1 + self.confirmed)
+        pairs, same, named = new_row[self.pairs[listed]], self.same[listed], self.name >= 0
+        titles = [self.names[number] for number in self.name[named]]
+        labels = dict(zip(new_row[self.rows[named]].tolist(), titles, strict=True))
+        return self.from_pairs(len(new_row), pairs[same], pairs[~same], labels)
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -60,10 +92,15 @@ class PairSet:
     def n_groups(self) -> int:
         return int(self.group.max(initial=-1)) + 1
 
+    @property
+    def degree(self) -> np.ndarray:
+        """The number of pairs that each of `rows` is in."""
+        return np.bincount(np.searchsorted(self.rows, self.pairs).ravel(), minlength=len(self.rows))
+
     def group_of(self, rows: ArrayLike) -> np.ndarray:
         """Return each row's group, or -1 for a row in no pair."""
         rows = np.asarray(rows)
-        if not len(self):
+        if not len(self.rows):
             return np.full(rows.shape, -1)
         place = np.searchsorted(self.rows, rows).clip(max=len(self.rows) - 1)
         return np.where(self.rows[place] == rows, self.group[place], -1)
@@ -81,7 +118,7 @@ class PairSet:
 def as_pairs(pairs: ArrayLike | None, n_rows: int, name: str) -> np.ndarray:
     """Return `pairs` as an (m, 2) array of valid row positions."""
     expected = f"{name} must be a list of (row, row) pairs of whole numbers"
-    if isinstance(pairs, set | frozenset | zip):
+    if isinstance(pairs, Iterator | Set):
         pairs = list(pairs)
     try:
         given = np.asarray([] if pairs is None else pairs)
@@ -97,6 +134,28 @@ def as_pairs(pairs: ArrayLike | None, n_rows: int, name: str) -> np.ndarray:
     if outside.size:
         raise InputError(f"{name} names row {outside[0]}, but rows run from 0 to {n_rows - 1}.")
     return given.astype(np.int64)
+
+
+def as_labels(
+    labels: Labels | None, n_rows: int
+) -> tuple[np.ndarray, np.ndarray, tuple[Hashable, ...]]:
+    """Return the named rows in order, the number of each one's name, and the names."""
+    if labels is None:
+        labels = {}
+    if not hasattr(labels, "items"):
+        raise InputError(f"labels must be a dict of row: name; got a {type(labels).__name__}.")
+    by_row = dict(labels.items())
+    for row, name in by_row.items():
+        if not isinstance(row, Integral) or not 0 <= row < n_rows:
+            raise InputError(f"labels names row {row!r}, but rows run from 0 to {n_rows - 1}.")
+        if not isinstance(name, Hashable) or name is None or name != name:
+            raise InputError(f"Row {row} has the label {name!r}. Give it a name, or leave it out.")
+    rows = sorted(by_row)
+    numbers: dict[Hashable, int] = {}
+    given = [numbers.setdefault(by_row[row], len(numbers)) for row in rows]
+    if len(numbers) > MAX_CLUSTERS:
+        raise InputError(f"Up to {MAX_CLUSTERS} names can be given; got {len(numbers):,}.")
+    return np.array(rows, np.int64), np.array(given, np.int64), tuple(numbers)
 
 
 def components(size: int, edges: np.ndarray) -> np.ndarray:

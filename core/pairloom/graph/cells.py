@@ -13,6 +13,7 @@ from pairloom.graph.views import View
 from pairloom.graph.weights import as_sparse, indicator
 
 SMOOTHING_STEPS, LLOYD_STEPS = 8, 5
+BETWEEN_ISLANDS = 1e-3
 OVERLAP = 6  # basis functions that may cover one row
 
 
@@ -35,21 +36,25 @@ class Cells:
         return len(self.links)
 
     @classmethod
-    def build(cls, view: View, count: int, seed: int, spread: bool) -> Self:
-        """Make up to `count` cells; with `spread`, small outlying groups get cells of their own."""
-        graph = view.graph() + 1e-12 * sp.eye_array(len(view.points), dtype=np.float32)
+    def build(cls, view: View, mass: np.ndarray, island: np.ndarray, count: int, seed: int) -> Self:
+        """Make about `count` cells, none across two islands. A node stands for `mass` rows."""
+        edges = view.graph().tocoo()
+        edges.data *= island[edges.row] == island[edges.col]
+        graph = edges.tocsr() + 1e-12 * sp.eye_array(len(view.points), dtype=np.float32)
         walk = sp.diags_array(1 / graph.sum(axis=1)) @ graph
-        home = _tile(view.points, walk, count, seed, spread)
-        sizes = np.bincount(home)
+        tiles = _tile(view.points, walk, count, seed)
+        _, first, home = np.unique(island * count + tiles, return_index=True, return_inverse=True)
+        sizes = np.bincount(home, mass)
         members = indicator(home, len(sizes))
         basis = walk @ (walk @ members + members) / 2
 
-        links = (members.T @ (walk @ basis)).toarray()
-        links = (links + links.T) / (2 * len(home))
+        links = ((members.T * mass) @ (walk @ basis)).toarray()
+        links = ((links + links.T) / (2 * mass.sum())).astype(np.float32)
         np.fill_diagonal(links, 0)
         squared = squareform(pdist(cell_means(view.points, home), "sqeuclidean"))
         spacing = np.median(np.sort(squared)[:, :2].max(axis=1)) or 1.0
         closeness = np.outer(sizes, sizes) / (1 + squared / spacing) ** 2
+        closeness[island[first, None] != island[first]] *= BETWEEN_ISLANDS
         np.fill_diagonal(closeness, 0)
         closeness *= max(links.sum(), 0.01) / (closeness.sum() or 1.0)
 
@@ -77,22 +82,30 @@ class Cells:
         return chance
 
 
-def _tile(
-    points: np.ndarray, walk: sp.csr_array, count: int, seed: int, spread: bool
-) -> np.ndarray:
+def _tile(points: np.ndarray, walk: sp.csr_array, count: int, seed: int) -> np.ndarray:
     """K-means on coordinates smoothed along the graph, so that cells seldom straddle a gap."""
     if count >= len(points):
         return np.arange(len(points))
     for _ in range(SMOOTHING_STEPS):
         points = (points + walk @ points) / 2
-    points = points.astype(np.float64)
-    if spread:
-        centres = kmeans_plusplus(points, count, random_state=seed, n_local_trials=1)[0]
-    else:
-        centres = points[np.random.default_rng(seed).permutation(len(points))[:count]]
-    for _ in range(LLOYD_STEPS):
-        scores = points @ centres.T
-        scores -= np.square(centres).sum(axis=1) / 2
-        home = np.unique(scores.argmax(axis=1), return_inverse=True)[1]
-        centres = cell_means(points, home)
-    return home
+    return k_means(points.astype(np.float64), count, LLOYD_STEPS, seed)[0]
+
+
+def k_means(
+    points: np.ndarray, count: int, steps: int, seed: int | np.random.RandomState
+) -> tuple[np.ndarray, float]:
+    """Return labels and their squared error, less a constant.
+
+    scikit-learn's own K-means gives results that depend on the number of threads.
+    """
+    centres = kmeans_plusplus(points, min(count, len(points)), random_state=seed, n_local_trials=1)[
+        0
+    ]
+    for _ in range(steps):
+        scores = centres @ points.T
+        scores -= np.square(centres).sum(axis=1, keepdims=True) / 2
+        labels = scores.argmax(axis=0)
+        members = (labels == np.arange(len(centres))[:, None]).astype(points.dtype)
+        sizes = members.sum(axis=1, keepdims=True)
+        centres = members @ points / np.maximum(sizes, 1) + centres * (sizes == 0)
+    return labels, -2 * float(scores.max(axis=0).sum())

@@ -43,6 +43,15 @@ class Embedding:
         directional = np.allclose(lengths[lengths > 0], 1, atol=1e-3)
         return cls(np.array(unit), projection.mean, components.copy(), np.array(directional))
 
+    @property
+    def width(self) -> int:
+        return self.components.shape[1] or len(self.mean)
+
+    @property
+    def centre(self) -> np.ndarray:
+        """The mean row, in the embedding's directions."""
+        return self.mean @ self.components if self.components.size else self.mean
+
     def transform(self, X: Matrix) -> np.ndarray:
         """Return the (n, p) float32 coordinates of the rows of `X`."""
         X = as_matrix(X if self.unit == 1 else X / float(self.unit))

@@ -2,13 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from pairloom.graph.embedding import Embedding
-from pairloom.graph.neighbours import Neighbours, nearest_neighbours, query_neighbours
-from pairloom.graph.views import WIDE, Metric, View, build_views
+from pairloom.graph.islands import find_islands
+from pairloom.graph.neighbours import query_neighbours
+from pairloom.graph.order import canonical_order
+from pairloom.graph.views import Metric, View, build_views
 from pairloom.numeric.blocks import Matrix, row_blocks
 from pairloom.numeric.copies import first_copies
 from pairloom.numeric.progress import Progress
@@ -16,7 +19,8 @@ from pairloom.numeric.progress import Progress
 MAX_NODES = 8000
 N_VIEWS = 3
 ANCHORS = 5
-KEPT_NEIGHBOURS = 15
+EMBEDDED_ROWS = 30_000  # that the principal components are taken from
+PLAIN_FIELDS = ("order", "nodes", "mass", "island")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,44 +45,60 @@ class Geometry:
     embedding: Embedding
     metric: Metric
     views: list[View]
-    nodes: np.ndarray
-    """The row of each node."""
     rows: Placement
-    neighbours: Neighbours
-    """Of all rows, for the map."""
+    order: np.ndarray
+    """The rows in canonical order."""
+    nodes: np.ndarray
+    """The row of each node, in a shuffle of that order."""
+    mass: np.ndarray
+    """The number of rows identical to each node."""
+    island: np.ndarray
 
     @classmethod
     def build(cls, X: Matrix, seed: int, progress: Progress) -> Self:
         progress(0.0, "Summarising the columns")
-        embedding = Embedding.fit(X, seed)
-        points = embedding.transform(X)
-        n = len(points)
-        first = first_copies(points)
-        nodes = np.flatnonzero(first == np.arange(n))
-        if len(nodes) > MAX_NODES:
-            nodes = np.sort(np.random.default_rng(seed).choice(nodes, MAX_NODES, replace=False))
+        n, order = X.shape[0], canonical_order(X)
+        shuffled = np.random.default_rng(seed).permutation(order)
+        embedding = Embedding.fit(X[shuffled[:EMBEDDED_ROWS]], seed)
+        points = np.empty((n, embedding.width), np.float32)
+        for block in row_blocks(n, embedding.width, 1 << 18):
+            points[order[block]] = embedding.transform(X[order[block]])
+        first = np.empty(n, np.intp)
+        first[shuffled] = shuffled[first_copies(points[shuffled])]
+        nodes = shuffled[first[shuffled] == shuffled][:MAX_NODES]
+        mass = np.bincount(first, minlength=n)[nodes].astype(np.float32)
 
-        progress(0.1, "Finding similar rows")
-        among_nodes = nearest_neighbours(points[nodes], WIDE, seed)
-        found = (
-            among_nodes if len(nodes) == n else nearest_neighbours(points, KEPT_NEIGHBOURS, seed)
-        )
-        neighbours = (found[0][:, :KEPT_NEIGHBOURS].copy(), found[1][:, :KEPT_NEIGHBOURS].copy())
-        progress(0.6, "Learning which differences matter")
-        views, metric = build_views(points[nodes], among_nodes[0], seed)
+        progress(0.3, "Finding similar rows")
+        views, metric = build_views(points[nodes], seed)
+        island = find_islands(points[nodes], mass, seed)
 
-        others = np.flatnonzero(~np.isin(first, nodes))
+        node_of = np.full(n, -1)
+        node_of[nodes] = np.arange(len(nodes))
+        others = order[node_of[first[order]] < 0]
         width = ANCHORS if len(others) else 1
         anchors, shares = np.zeros((n, width), np.int32), np.zeros((n, width), np.float32)
-        anchors[:, 0], shares[:, 0] = np.searchsorted(nodes, first), 1
-        geometry = cls(
-            embedding, metric, views, nodes, Placement(points, anchors, shares), neighbours
-        )
+        anchors[:, 0], shares[:, 0] = node_of[first], 1
+        rows = Placement(points, anchors, shares)
+        geometry = cls(embedding, metric, views, rows, order, nodes, mass, island)
         for block in row_blocks(len(others), 32):
-            progress(0.7 + 0.25 * block.start / len(others), "Placing every row")
+            progress(0.6 + 0.3 * block.start / len(others), "Placing every row")
             placed = geometry.place(points[others[block]])
             anchors[others[block]], shares[others[block]] = placed.anchors, placed.shares
         return geometry
+
+    @cached_property
+    def rank(self) -> np.ndarray:
+        """Each row's place in `order`."""
+        return np.argsort(self.order)
+
+    @cached_property
+    def regression(self) -> np.ndarray:
+        """(p, nodes) takes values at the nodes to their least-squares slopes."""
+        points = self.views[0].points.astype(float)
+        points -= points.mean(axis=0)
+        scatter = points.T @ points
+        ridge = (0.01 * np.trace(scatter) / len(scatter) or 1.0) * np.eye(len(scatter))
+        return np.linalg.solve(scatter + ridge, points.T).astype(np.float32)
 
     def place(self, points: np.ndarray) -> Placement:
         """Find the anchors of embedded rows. A row that is a node has all its weight there."""
@@ -90,11 +110,7 @@ class Geometry:
     def to_arrays(self) -> dict[str, np.ndarray]:
         parts = {"embedding": self.embedding, "metric": self.metric, "rows": self.rows}
         parts |= {f"view{number}": view for number, view in enumerate(self.views)}
-        arrays = {
-            "nodes": self.nodes,
-            "indices": self.neighbours[0],
-            "distances": self.neighbours[1],
-        }
+        arrays = {name: getattr(self, name) for name in PLAIN_FIELDS}
         for prefix, part in parts.items():
             arrays |= flatten(prefix, part)
         return arrays
@@ -105,9 +121,8 @@ class Geometry:
             restore("embedding", Embedding, arrays),
             restore("metric", Metric, arrays),
             [restore(f"view{number}", View, arrays) for number in range(N_VIEWS)],
-            arrays["nodes"],
             restore("rows", Placement, arrays),
-            (arrays["indices"], arrays["distances"]),
+            *(arrays[name] for name in PLAIN_FIELDS),
         )
 
 

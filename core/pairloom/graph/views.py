@@ -65,8 +65,9 @@ class View:
         return (M * M.T).sqrt() + ONE_WAY * (M + M.T) if self.mutual else M + M.T
 
 
-def build_views(X: np.ndarray, neighbours: np.ndarray, seed: int) -> tuple[list[View], Metric]:
+def build_views(X: np.ndarray, seed: int) -> tuple[list[View], Metric]:
     """Return the plain, whitened and close views, and the metric of the whitened one."""
+    neighbours = nearest_neighbours(X, WIDE, seed)[0]
     metric = Metric.fit(X, neighbours[:, :NARROW], power=0.5)
     whitened = metric.transform(X)
     in_whitened = nearest_neighbours(whitened, WIDE, seed)[0]

@@ -1,0 +1,78 @@
+"""The work that no answer changes, kept so that an update need not repeat it."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from pairloom.cluster.consensus import with_unaided
+from pairloom.cluster.ensemble import Ensemble
+from pairloom.cluster.feature_bank import FeatureBank
+from pairloom.graph.cells import Cells
+from pairloom.graph.geometry import N_VIEWS, Geometry, flatten, restore
+from pairloom.graph.neighbours import Neighbours, nearest_neighbours
+
+FEWEST_CELLS, CELLS_PER_CLUSTER, MOST_CELLS = 200, 2, 1000
+REMEMBERED = 3
+MAP_NEIGHBOURS = 15
+
+
+class Precomputed:
+    """The geometry and the feature bank, with ensembles for the latest few numbers of clusters.
+
+    Copies of a model share one. All it remembers follows from the geometry and the seed, and its
+    dictionary is replaced, never edited, so threads that race only repeat some work.
+    """
+
+    def __init__(
+        self, geometry: Geometry, cells: list[Cells], bank: FeatureBank, seed: int
+    ) -> None:
+        self.geometry, self.cells, self.bank, self.seed = geometry, cells, bank, seed
+        self._ensembles: dict[tuple[int | None, bytes], Ensemble] = {}
+
+    @classmethod
+    def build(cls, geometry: Geometry, seed: int) -> Self:
+        cells = _tile(geometry, min(FEWEST_CELLS, max(len(geometry.nodes) // 2, 40)), seed)
+        return cls(geometry, cells, FeatureBank.build(geometry.views, cells, seed), seed)
+
+    @cached_property
+    def neighbours(self) -> Neighbours:
+        """Of all rows. Only the map needs them."""
+        return nearest_neighbours(self.geometry.rows.points, MAP_NEIGHBOURS, self.seed)
+
+    def ensemble(self, n_clusters: int | None, live: np.ndarray) -> Ensemble:
+        """Return the runs for this number of clusters, less any island that has no live node."""
+        geometry = self.geometry
+        inhabited = np.bincount(geometry.island, live) > 0
+        key = (n_clusters, inhabited.tobytes())
+        found = self._ensembles.get(key)
+        if found is None:
+            cells, wanted = self.cells, CELLS_PER_CLUSTER * (n_clusters or 0)
+            if wanted > len(cells[0]):
+                # In steps of 100, so that one cluster more or fewer seldom changes the cells.
+                cells = _tile(geometry, min(-(-wanted // 100) * 100, MOST_CELLS), self.seed)
+            found = with_unaided(
+                Ensemble.build(geometry, cells, self.bank, n_clusters, inhabited, self.seed)
+            )
+            self._ensembles = dict([*self._ensembles.items(), (key, found)][-REMEMBERED:])
+        return found
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        arrays = self.geometry.to_arrays() | flatten("bank", self.bank)
+        for number, view in enumerate(self.cells):
+            arrays |= flatten(f"cells{number}", view)
+        indices, distances = self.neighbours
+        return arrays | {"seed": np.array(self.seed), "indices": indices, "distances": distances}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
+        cells = [restore(f"cells{number}", Cells, arrays) for number in range(N_VIEWS)]
+        bank = restore("bank", FeatureBank, arrays)
+        restored = cls(Geometry.from_arrays(arrays), cells, bank, int(arrays["seed"]))
+        restored.neighbours = (arrays["indices"], arrays["distances"])
+        return restored
+
+
+def _tile(geometry: Geometry, count: int, seed: int) -> list[Cells]:
+    return [Cells.build(v, geometry.mass, geometry.island, count, seed) for v in geometry.views]

@@ -1,0 +1,123 @@
+"""What the answers teach beyond the runs: each node's scores, from the votes and the learner."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from pairloom.cluster.calibration import Calibration
+from pairloom.cluster.classes import Classes
+from pairloom.cluster.feature_bank import FeatureBank
+from pairloom.cluster.learner import Learner
+from pairloom.cluster.trust import firm_support, weigh_answers
+from pairloom.constraints import PairSet
+from pairloom.graph.weights import normalised
+
+SCEPTICAL = Calibration(power=1.5, surprise=0.5)
+LEAST_SURENESS, PLACED = 0.1, 0.6
+PRIOR_MEAN = 0.3  # the share of the runs' votes that the learner starts from
+# The learner's say beside the runs: before any test of it, for pairs and for labels, and at least.
+PAIRS_SAY, LABELS_SAY, LEAST_SAY, SAY_INERTIA = 0.2, 1.0, 0.05, 2.0
+MOST_TAUGHT = 4000
+OPENNESS_POWER = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Teaching:
+    learner: Learner
+    calibration: Calibration
+    scores: np.ndarray
+    """(nodes, K) summing to about one."""
+    beliefs: np.ndarray
+    """(answered rows, K) memberships, given the pairs."""
+    trust: np.ndarray
+    known: np.ndarray
+    """(K,) true for a cluster in which the answers have placed a row."""
+    openness: float
+    """The chance that any other cluster is a kind of its own."""
+    say: float
+    """How much of the learner's changes to the votes is taken."""
+
+    @classmethod
+    def find(
+        cls,
+        bank: FeatureBank,
+        pairs: PairSet,
+        classes: Classes,
+        nodes: np.ndarray,
+        present: np.ndarray,
+        votes: np.ndarray,
+        fair: np.ndarray,
+        first_map: np.ndarray | None,
+    ) -> Self:
+        """Place the answered rows, which lie at `nodes`, and learn from those that are placed.
+
+        `fair` holds their votes from runs that did not hear them. `first_map` holds the nodes'
+        votes before any answer, or None if the number of clusters is given.
+        """
+        support = classes.with_names(firm_support(pairs, classes.prior(SCEPTICAL, votes[nodes])))
+        calibration = Calibration.fit(fair, support)
+        targets = normalised(classes.prior(calibration, fair) * support + 1e-30)
+        sureness = _sureness(calibration.chances(fair), targets) * present
+        taught = np.flatnonzero(sureness > LEAST_SURENESS)
+        taught = taught[np.argsort(nodes[taught], kind="stable")][:MOST_TAUGHT]  # a fair sample
+        values = bank.values[nodes[taught]]
+        learner = Learner.fit(bank, values, (targets - PRIOR_MEAN * fair)[taught], sureness[taught])
+
+        change = learner.predict(bank.values) - (1 - PRIOR_MEAN) * votes
+        fair_change = change[nodes] + (1 - PRIOR_MEAN) * (votes[nodes] - fair)
+        fair_change[taught] = learner.held_out - (1 - PRIOR_MEAN) * fair[taught]
+        expected = np.interp(
+            np.sum(classes.name >= 0), [0, len(nodes) or 1], [PAIRS_SAY, LABELS_SAY]
+        )
+        say = _say(fair_change[taught], (targets - fair)[taught], sureness[taught], expected)
+
+        placed = taught[targets[taught].max(axis=1) > PLACED]
+        homes = targets[placed].argmax(axis=1)
+        known = np.bincount(homes, minlength=classes.width) > 0
+        openness = 1.0 if first_map is None else _openness(first_map[nodes[placed]], homes)
+        scores = _blend(votes, votes + say * change, known, openness)
+        held_out = _blend(fair, fair + say * fair_change, known, openness)
+
+        calibration = Calibration.fit(held_out, support)
+        prior = classes.prior(calibration, held_out)
+        support, trust = weigh_answers(pairs, prior)
+        beliefs = normalised(prior * support + 1e-30)
+        return cls(learner, calibration, scores, beliefs, trust, known, openness, say)
+
+
+def doubt(shares: np.ndarray) -> np.ndarray:
+    """Return the chance that two draws from each row's shares differ."""
+    return np.maximum(1 - np.einsum("ij,ij->i", shares, shares), 0)
+
+
+def _sureness(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """How much its answers say about a row: the doubt they remove, or the belief they move."""
+    removed = 1 - doubt(after) / (doubt(before) + 1e-9)
+    return np.maximum(removed, np.abs(after - before).sum(axis=1) / 2).clip(0, 1)
+
+
+def _say(change: np.ndarray, error: np.ndarray, sureness: np.ndarray, expected: float) -> float:
+    """Return the share of the learner's changes that best mends the runs' errors, held out."""
+    change = change - change.mean(axis=1, keepdims=True)
+    mended = sureness @ (change * error).sum(axis=1) + SAY_INERTIA * expected
+    moved = sureness @ np.square(change).sum(axis=1) + SAY_INERTIA
+    return float(np.clip(mended / moved, LEAST_SAY, 1))
+
+
+def _openness(first_votes: np.ndarray, homes: np.ndarray) -> float:
+    """Compare the kinds that the placed rows show with the first map's clusters that they touch."""
+    clearness = np.square(first_votes)
+    kinds = np.zeros(homes.max(initial=0) + 1)
+    np.maximum.at(kinds, homes, clearness.max(axis=1))
+    touched = clearness.max(axis=0, initial=0).sum()
+    return float(min((kinds.sum() + 1) / (touched + 1.1), 1) ** OPENNESS_POWER)
+
+
+def _blend(votes: np.ndarray, taught: np.ndarray, known: np.ndarray, openness: float) -> np.ndarray:
+    """The other clusters keep their votes, as far as they are open; the known share the rest."""
+    if not known.any():
+        return votes
+    others = votes * (np.float32(openness) * ~known)
+    own = normalised((np.maximum(taught, 0) + 1e-3 * votes + 1e-6) * known)
+    return others + own * np.maximum(1 - others @ np.ones(len(known), np.float32), 0)[:, None]
