@@ -93,7 +93,7 @@ def test_the_learner_is_gaussian_process_regression(m):
     rng = np.random.default_rng(m)
     values = rng.normal(size=(m + 5, 220 if m < 200 else 30)).astype(np.float32) / 10
     block = np.arange(values.shape[1]) % 3
-    bank = FeatureBank(values, block, np.ones(3) / 3, np.empty((0, 0)), np.empty(0))
+    bank = FeatureBank(values, block, np.ones(3) / 3, *np.empty((3, 0)))
     targets = np.eye(2, dtype=np.float32)[(values[:m, block == 1].sum(axis=1) > 0).astype(int)]
     learner = Learner.fit(bank, values[:m], targets, np.ones(m))
     scaled = (values * learner.scales).astype(float)

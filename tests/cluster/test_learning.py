@@ -227,3 +227,9 @@ def test_rows_of_an_unseen_kind_are_novel():
     unseen = DIGIT[~known] >= 8
     assert roc_auc_score(unseen, novelty) > 0.95
     assert np.mean(novelty[~unseen] > 1) < 0.1 and np.mean(novelty[unseen] > 1) > 0.5
+
+
+def test_plain_groups_of_unequal_size_are_the_first_map():
+    centres = [[0, 0], [-4, 4], [4, 4], [-4, -4], [4, -4]]
+    X, y = make_blobs([150, 30, 50, 30, 50], centers=centres, random_state=0)
+    assert adjusted_rand_score(y, LocalClustering("auto").fit(X).labels_) > 0.9

@@ -46,7 +46,7 @@ class Classes:
         spare = len(groups) if auto else max(len(groups) - count, 0)
         votes = np.pad(votes, [(0, 0), (0, spare)], constant_values=NEW_CLUSTER_VOTE)
         members = indicator(pairs.group, size).T.tocsr()[groups]
-        # A class that fits nowhere takes a cluster that the answers have claimed, not a strange one.
+        # A class that fits nowhere takes a cluster that answers have claimed, not a strange one.
         claimed = np.minimum(present @ votes, 1) * (np.arange(count + spare) < count) * (not auto)
         fit = members @ np.log(votes + VOTE_FLOOR) + claimed
         cluster = linear_sum_assignment(fit, maximize=True)[1]

@@ -18,7 +18,7 @@ TEMPER = 0.7  # the runs were fitted to the same answers that now judge them
 TOLERATED_MISFIT = 10.0
 FEWEST_EFFECTIVE = 10
 FEWER_COST = 1.5  # in nats, times the log of the clusters asked for over those made
-RIVAL_COST = 2.0  # in nats, for all the rival groupings together
+RIVAL_ODDS, PLAIN_ODDS = -2.0, 1.0  # against the runs: all rivals together, and a plain one
 SURPRISES = np.array([0.05, 0.3, 0.6])  # the share of answers on which a grouping says nothing
 
 
@@ -32,6 +32,8 @@ class Ensemble:
     runs: list[list[Run]]
     rivals: list[np.ndarray]
     """The (nodes, count) memberships of fixed groupings that compete with the runs."""
+    odds: np.ndarray
+    """The log of each rival's odds against the runs, before any answer."""
     purity: np.ndarray
     """(nodes,) how wholly a node lies within one piece, on average."""
     firmness: np.ndarray
@@ -74,8 +76,13 @@ class Ensemble:
         ]
         firmness = _wholeness(cells, [labels for labels, _ in unaided])
         par = [float(np.median(costs)) for _, costs in unaided]
-        rivals = [np.ascontiguousarray(rival) for rival in bank.groupings_of(n_clusters)]
-        return cls(n_clusters, cells, mass, runs, rivals, purity, firmness, typical, par, live)
+        wanted = np.flatnonzero(bank.counts == n_clusters if n_clusters else bank.counts)
+        rivals = [bank.grouping(number) for number in wanted.tolist()]
+        plain = bank.plain[wanted] & (bank.counts[wanted] >= inhabited.sum()) & inhabited.all()
+        odds = np.where(plain, PLAIN_ODDS, RIVAL_ODDS - np.log(len(rivals) or 1))
+        return cls(
+            n_clusters, cells, mass, runs, rivals, odds, purity, firmness, typical, par, live
+        )
 
     def solve(self, answers: Evidence, live: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
         """Return each view's (cells, runs) labels, and a weight for every run, then every rival.
@@ -92,18 +99,18 @@ class Ensemble:
             costs.append((np.maximum(cost - par, 0) + FEWER_COST * fewer) * bool(self.n_clusters))
         joined = self.together(labels, answers.nodes[answers.ends])
         right = np.where(answers.same[:, None], joined, 1 - joined).clip(0, 1)
-        runs, rivals = np.split(right, [len(labels) * RUNS_PER_VIEW], axis=1)
-        misfit = -answers.weight @ np.log(ROW_NOISE + (1 - ROW_NOISE) * runs)
+        by_runs, by_rivals = np.split(right, [len(labels) * RUNS_PER_VIEW], axis=1)
+        misfit = -answers.weight @ np.log(ROW_NOISE + (1 - ROW_NOISE) * by_runs)
         # Where even the best run explains little, the differences between runs mean less.
         scores = -np.concatenate(costs) - TEMPER * misfit / (1 + misfit.min() / TOLERATED_MISFIT)
         weights = _spread(scores)
 
         # Against a rival, which no answer has shaped, each pair is foreseen by the runs deaf to it.
         deaf = weights * (np.arange(len(weights)) % FOLDS == answers.fold[answers.ends[:, :1]])
-        right = np.column_stack([(runs * deaf).sum(axis=1) / deaf.sum(axis=1), rivals])
+        right = np.column_stack([(by_runs * deaf).sum(axis=1) / deaf.sum(axis=1), by_rivals])
         fits = np.log(right + SURPRISES[:, None, None] * (0.5 - right)).sum(axis=1)
         fits = logsumexp(fits, axis=0)
-        fits[1:] -= RIVAL_COST + np.log(len(self.rivals) or 1)
+        fits[1:] += self.odds
         chances = softmax(fits)
         return labels, np.append(chances[0] * weights, chances[1:]).astype(np.float32) + 1e-9
 

@@ -78,7 +78,7 @@ class LocalClustering(ClusterMixin, BaseEstimator):
         X = self._validate(X, reset=True)
         _refuse_answers_in(y, X.shape[0])
         _check_settings(self.n_clusters, self.method, X.shape[0])
-        pairs = PairSet.from_pairs(X.shape[0], must_link, cannot_link, labels)
+        pairs = PairSet.from_pairs(X.shape[0], must_link, cannot_link, labels=labels)
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         report = progress or (lambda share, message: None)
         geometry = Geometry.build(X, seed, report)
@@ -105,7 +105,7 @@ class LocalClustering(ClusterMixin, BaseEstimator):
         kept = ~_row_mask(set_aside, n, "set_aside")
         if not kept.any():
             raise InputError("Every row is set aside. Leave some to cluster.")
-        pairs = PairSet.from_pairs(n, must_link, cannot_link, labels)
+        pairs = PairSet.from_pairs(n, must_link, cannot_link, labels=labels)
         asked = self.n_clusters if n_clusters is None else n_clusters
         return self._solve(pairs, asked, self.method if method is None else method, kept)
 

@@ -40,7 +40,7 @@ class Evidence:
     ) -> Self:
         n, n_names, fold = len(pairs.rows), len(pairs.names), nodes % FOLDS
         ends = np.searchsorted(pairs.rows, pairs.pairs)
-        live = present[ends].all(axis=1)
+        live = present[ends].all(axis=1) & np.not_equal(*nodes[ends.T])
         ends, same, confirmed = ends[live], pairs.same[live], pairs.confirmed[live]
         degree = np.bincount(ends.ravel(), minlength=n)
         ends = np.where((degree[ends[:, 0]] > degree[ends[:, 1]])[:, None], ends[:, ::-1], ends)
@@ -97,8 +97,8 @@ class Evidence:
         sums = (voices.T @ (self.pulls @ voices)).tocoo()
         half = np.zeros((FOLDS * len(cells), len(cells)), np.float32)
         half[sums.row, sums.col % len(cells)] = sums.data * (sums.row != sums.col)
-        half = half.reshape(FOLDS, len(cells), -1)
-        return np.ascontiguousarray(half + half.transpose(0, 2, 1))
+        folds = half.reshape(FOLDS, len(cells), -1)
+        return np.ascontiguousarray(folds + folds.transpose(0, 2, 1))
 
 
 def _sparse(

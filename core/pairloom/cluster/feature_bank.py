@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 from scipy.stats import rankdata
 from sklearn.metrics.pairwise import euclidean_distances
 
-from pairloom.cluster.groupings import groupings
+from pairloom.cluster.groupings import groupings, plainest
 from pairloom.graph.cells import Cells
 from pairloom.graph.views import View
 
@@ -29,6 +29,8 @@ class FeatureBank:
     groupings: np.ndarray
     """(nodes, sum of counts) the memberships of all the groupings, side by side."""
     counts: np.ndarray
+    plain: np.ndarray
+    """For each grouping, true if its groups are plain to see."""
 
     @classmethod
     def build(cls, views: list[View], cells: list[Cells], seed: int) -> Self:
@@ -45,12 +47,13 @@ class FeatureBank:
         block = np.append(np.arange(width), block[width:] + width - 1)
         prior = np.append(np.full(width, prior[0]), prior[1:])
         counts = np.array([mixture.shape[1] for mixture in mixtures])
-        return cls(np.hstack(blocks), block, prior, np.hstack(mixtures), counts)
+        obvious = np.arange(len(counts)) == plainest(plain, mixtures)
+        return cls(np.hstack(blocks), block, prior, np.hstack(mixtures), counts, obvious)
 
-    def groupings_of(self, count: int | None) -> list[np.ndarray]:
-        """Return the (nodes, count) memberships of the groupings with this many groups, or all."""
-        parts = np.split(self.groupings, self.counts.cumsum()[:-1], axis=1)
-        return [part for part in parts if count in (None, part.shape[1])]
+    def grouping(self, number: int) -> np.ndarray:
+        """Return one grouping's (nodes, count) memberships."""
+        end = self.counts[: number + 1].sum()
+        return np.ascontiguousarray(self.groupings[:, end - self.counts[number] : end])
 
 
 def _standardised(block: np.ndarray) -> np.ndarray:

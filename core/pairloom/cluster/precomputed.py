@@ -75,4 +75,6 @@ class Precomputed:
 
 
 def _tile(geometry: Geometry, count: int, seed: int) -> list[Cells]:
-    return [Cells.build(v, geometry.mass, geometry.island, count, seed) for v in geometry.views]
+    return [
+        Cells.build(view, geometry.mass, geometry.island, count, seed) for view in geometry.views
+    ]

@@ -1,11 +1,14 @@
 """Give each group of must-linked rows a cluster, so that every cannot-link holds cheaply."""
 
+from contextlib import suppress
 from itertools import count
 
 import numpy as np
 
 from pairloom.constraints.colouring import Undecided, colour, large_clique, neighbour_lists
 from pairloom.constraints.repair import repair
+
+WIDTHS_TRIED = 4  # after which each group that still clashes takes the first cluster open to it
 
 
 def assign_groups(cost: np.ndarray, apart: np.ndarray) -> np.ndarray:
@@ -33,7 +36,7 @@ def _broken(labels: np.ndarray, apart: np.ndarray) -> np.ndarray:
 def _persist(
     cost: np.ndarray, apart: np.ndarray, neighbours: list[list[int]], labels: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Search exhaustively, with one more cluster each time that there proves to be no way.
+    """Search exhaustively, with one more cluster each time that no way is found.
 
     Return the labels, and the cost widened to the clusters that they use.
     """
@@ -42,17 +45,16 @@ def _persist(
         extra = max(width - cost.shape[1], 0)
         return np.pad(cost, [(0, 0), (0, extra)], constant_values=cost.max() + 1)
 
-    for width in count(max(cost.shape[1], large_clique(neighbours))):
+    fewest = max(cost.shape[1], large_clique(neighbours))
+    for width in range(fewest, fewest + WIDTHS_TRIED):
         wide = widened(width)
         if width > cost.shape[1]:
             labels = repair(wide, apart)
-        try:
-            if not len(_broken(labels, apart)):
-                break
+        if not len(_broken(labels, apart)):
+            break
+        with suppress(Undecided):
             if found := colour(neighbours, wide.argsort(axis=1, kind="stable").tolist()):
                 return np.array(found), wide
-        except Undecided:
-            break
     for a, b in _broken(labels, apart).tolist():
         if labels[a] == labels[b]:
             taken = set(labels[neighbours[a]].tolist())

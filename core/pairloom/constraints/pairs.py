@@ -44,6 +44,7 @@ class PairSet:
         n_rows: int,
         must_link: ArrayLike | None = None,
         cannot_link: ArrayLike | None = None,
+        *,
         labels: Labels | None = None,
     ) -> Self:
         """Check the answers against `n_rows` rows; raise `ContradictionError` if they clash."""
@@ -83,7 +84,7 @@ class PairSet:
         pairs, same, named = new_row[self.pairs[listed]], self.same[listed], self.name >= 0
         titles = [self.names[number] for number in self.name[named]]
         labels = dict(zip(new_row[self.rows[named]].tolist(), titles, strict=True))
-        return self.from_pairs(len(new_row), pairs[same], pairs[~same], labels)
+        return self.from_pairs(len(new_row), pairs[same], pairs[~same], labels=labels)
 
     def __len__(self) -> int:
         return len(self.pairs)

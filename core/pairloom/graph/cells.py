@@ -9,7 +9,7 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.cluster import kmeans_plusplus
 
 from pairloom.graph.neighbours import cell_means
-from pairloom.graph.views import View
+from pairloom.graph.views import WIDE, View
 from pairloom.graph.weights import as_sparse, indicator
 
 SMOOTHING_STEPS, LLOYD_STEPS = 8, 5
@@ -41,15 +41,17 @@ class Cells:
         edges = view.graph().tocoo()
         edges.data *= island[edges.row] == island[edges.col]
         graph = edges.tocsr() + 1e-12 * sp.eye_array(len(view.points), dtype=np.float32)
-        walk = sp.diags_array(1 / graph.sum(axis=1)) @ graph
+        # A node's own copies take up its places for neighbours.
+        outward = np.maximum(1 - (mass - 1) / WIDE, 1 / mass).astype(np.float32)
+        walk = sp.diags_array(outward / graph.sum(axis=1)) @ graph + sp.diags_array(1 - outward)
         tiles = _tile(view.points, walk, count, seed)
         _, first, home = np.unique(island * count + tiles, return_index=True, return_inverse=True)
         sizes = np.bincount(home, mass)
         members = indicator(home, len(sizes))
         basis = walk @ (walk @ members + members) / 2
 
-        links = ((members.T * mass) @ (walk @ basis)).toarray()
-        links = ((links + links.T) / (2 * mass.sum())).astype(np.float32)
+        links = (members.T @ (walk @ basis)).toarray()
+        links = (links + links.T) / (2 * len(home))
         np.fill_diagonal(links, 0)
         squared = squareform(pdist(cell_means(view.points, home), "sqeuclidean"))
         spacing = np.median(np.sort(squared)[:, :2].max(axis=1)) or 1.0

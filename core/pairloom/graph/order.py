@@ -1,7 +1,6 @@
 """An order of the rows that follows from their values, so that sorting a table changes nothing."""
 
 import numpy as np
-import scipy.sparse as sp
 
 from pairloom.numeric.blocks import Matrix, row_blocks
 from pairloom.numeric.scaling import safe_unit
@@ -13,9 +12,11 @@ def canonical_order(X: Matrix) -> np.ndarray:
     Unlike a hash, this order survives the rounding that summing a column in another order causes.
     """
     direction = np.random.default_rng(0).standard_normal(X.shape[1]) / safe_unit(X)
-    if sp.issparse(X):
+    if not isinstance(X, np.ndarray):
         return np.argsort(X @ direction, kind="stable")
     # Not a matrix product: BLAS rounds a row differently according to where it stands.
-    blocks = (np.ascontiguousarray(X[rows], float) for rows in row_blocks(*X.shape, 1 << 16))
+    blocks = (
+        np.ascontiguousarray(X[rows], float) for rows in row_blocks(len(X), len(X.T), 1 << 16)
+    )
     along = np.concatenate([np.einsum("ij,j->i", block, direction) for block in blocks])
     return np.argsort(along, kind="stable")
