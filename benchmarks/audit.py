@@ -12,8 +12,8 @@ import pandas as pd
 from pairloom.data import Dataset, Role, Schema
 from pairloom.insight.accuracy import estimate_accuracy, sample_pairs
 from pairloom.insight.audit import AUDIT_SIZE
-from pairloom.project import Project, Snapshot, gestures
-from pairloom.project.numbering import overlap
+from pairloom.project import Commands, Project, Snapshot
+from pairloom.project.overlap import overlap
 
 SETS = ("digits", "yeast", "segment", "isolet1", "banking77")
 ANSWERS = 50
@@ -39,8 +39,7 @@ def answer_questions(project: Project, classes: np.ndarray, count: int) -> None:
         if question := project.snapshot().question:
             a, b = project.ids[list(question)]
             same = bool(classes[question[0]] == classes[question[1]])
-            changes = gestures.link(project.state, "simulated", a, b, same, "question")
-            project.commit("simulated", "answer", changes)
+            Commands(project, "simulated").answer(a, b, same)
 
 
 def true_figure(snapshot: Snapshot, classes: np.ndarray) -> float:

@@ -21,10 +21,12 @@ import pyarrow as pa
 from measuring import PeakMemory, megabytes, mixture, print_table, seconds, spread, true_pairs
 from pyarrow import csv
 
-from pairloom import LocalClustering
 from pairloom.data import guess_schema, read_dataset
 from pairloom.exchange.rows import labelled_rows, write_rows
-from pairloom.project import Snapshot
+from pairloom.project import Clustering, Snapshot
+from pairloom.project.derived import ProjectModel
+from pairloom.project.partition import Partition
+from pairloom.project.settling import settle
 from pairloom.project.source import Source
 from pairloom.project.state import State
 
@@ -75,9 +77,10 @@ def prepare(stage: str, case: Case, folder: Path) -> Callable[[], object]:
         return lambda: read(case, folder)
     source = pickle.loads(case.path(folder, "read").read_bytes())
     if stage == "fit":
-        return lambda: LocalClustering(case.n_clusters).fit(source.features().matrix)
+        return lambda: ProjectModel(case.n_clusters).fit(source.features().matrix)
     model = pickle.loads(case.path(folder, "fit").read_bytes())
-    snapshot = Snapshot.solve(State(case.n_clusters), source, model)
+    model.blank_ = np.flatnonzero(source.features().blank)
+    snapshot = Snapshot(*settle(Clustering(0, source, State(case.n_clusters), Partition()), model))
 
     def export() -> None:
         rows = labelled_rows(source.dataset, source.ids, snapshot)

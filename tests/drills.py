@@ -7,11 +7,14 @@ import sqlite3
 import threading
 from contextlib import ExitStack, closing
 
+import numpy as np
 import psutil
+from playwright.sync_api import expect
 
 from clicker import Clicker
-from harness import Server, visitor
-from pairloom.data import load_example
+from harness import Server, settle, visitor
+from map_page import MapPage
+from pairloom.data import Dataset, load_example
 from pairloom.project import Library
 
 
@@ -116,3 +119,64 @@ def memory_over_projects(browser, home, project_ids):
             clicker.open(map_url(server, project_id))
             sizes.append(psutil.Process(server.process.pid).memory_info().rss)
     return sizes
+
+
+def work_then_restart(browser, home, dataset, schema, n_clusters, sizes):
+    """Name, lock, split, answer and append by hand, `sizes` of each, then kill the server.
+
+    Return how many of the named clusters' rows are still in them, and how many there were.
+    """
+    n_named, n_locked, n_split, n_answers, n_added = sizes
+    table = dataset.table.sample(frac=1, random_state=0, ignore_index=True)
+    y, n_rows = table[schema.label_column].to_numpy(), len(table) - n_added
+    project_id = add_project(home, Dataset(dataset.name, table[:n_rows]), schema, n_clusters)
+    with Server(home) as server, visitor(browser) as page:
+        bench = MapPage(page, url := map_url(server, project_id))
+        largest = np.argsort(-np.bincount(np.add(bench.clusters, 1))[1:], kind="stable")
+        names = {int(cluster): f"Kind {cluster}" for cluster in largest[:n_named]}
+        for place, (cluster, name) in enumerate(names.items()):
+            bench.open_cluster(f"Cluster {cluster + 1}")
+            expect(bench.panel.get_by_placeholder(f"Name cluster {cluster + 1}")).to_be_visible()
+            bench.panel.get_by_label("Cluster name").fill(name)
+            bench.press("Enter")
+            before = np.array(bench.clusters)
+            if place < n_split:
+                bench.act(bench.button("Split").click)
+                assert set(before[before != bench.clusters]) == {cluster}
+            elif place < n_split + n_locked:
+                bench.act(bench.button("Lock").click)
+        locked, left = list(names)[n_split : n_split + n_locked], np.array(bench.clusters)
+        page.keyboard.press("Escape")
+        for _ in range(n_answers):
+            expect(bench.button("Not sure")).to_be_visible()
+            a, b = bench.question
+            bench.press("s" if y[a] == y[b] else "d")
+        answered = bench.clusters
+
+        page.get_by_role("link", name="Data", exact=True).click()
+        expect(page.get_by_test_id("data-report")).to_be_visible()
+        settle(page)
+        content = table[n_rows:].to_csv(index=False).encode()
+        file = {"name": "more.csv", "mimeType": "text/csv", "buffer": content}
+        page.locator("input[type=file]").set_input_files(file)
+        page.get_by_role("button", name="Add as further rows").click()
+        expect(page.get_by_text(f"Added {n_added} rows.")).to_be_visible()
+        appended = MapPage(page, url).clusters
+        server.restart()
+        now = np.array(MapPage(page, url).clusters)
+
+        assert now.tolist() == appended and appended[:n_rows] == answered
+        expect(bench.button(f"{n_added} new rows")).to_be_visible()
+        expect(page.locator(".legend .lock")).to_have_count(n_locked)
+        for cluster, name in names.items():
+            entry = page.locator(f'.legend li:has([data-code="{cluster + 1}"])')
+            expect(entry.locator(".name")).to_have_text(name)
+            was, rows = np.flatnonzero(left == cluster), np.flatnonzero(now == cluster)
+            if cluster in locked:
+                assert rows.tolist() == was.tolist()
+            assert (
+                np.isin(was, rows).mean() > 0.5 and np.isin(rows[rows < n_rows], was).mean() > 0.5
+            )
+        assert "Traceback" not in server.log
+    named = np.isin(left, list(names))
+    return int((now[:n_rows] == left)[named].sum()), int(named.sum())

@@ -4,18 +4,29 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pairloom.api import open as open
     from pairloom.cluster import LocalClustering
     from pairloom.constraints import ContradictionError
     from pairloom.encode import StochasticKMeansEncoder, alc_score
+    from pairloom.errors import InputError
 
-__all__ = ["ContradictionError", "LocalClustering", "StochasticKMeansEncoder", "alc_score"]
+# `open` is left out, so that a star import does not hide the built-in one.
+__all__ = [
+    "ContradictionError",
+    "InputError",
+    "LocalClustering",
+    "StochasticKMeansEncoder",
+    "alc_score",
+]
 
 # Imported on first use, so that the command line starts without loading scikit-learn.
 _HOMES = {
     "ContradictionError": "constraints",
+    "InputError": "errors",
     "LocalClustering": "cluster",
     "StochasticKMeansEncoder": "encode",
     "alc_score": "encode",
+    "open": "api",
 }
 
 
@@ -26,4 +37,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return list(_HOMES)

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from harness import settle
 from pairloom.data import Dataset, Role, Schema
-from pairloom.project import Library, Link, gestures
+from pairloom.project import Commands, Library, Link
 
 MARKUP = "![x](http://127.0.0.1:9/x) <img src=x onerror=alert(1)>"
 
@@ -51,7 +51,7 @@ def upload(page, tab, name, text):
 def test_downloads_are_current_and_the_report_opens_offline(export, project, new_page, tmp_path):
     project.commit("bob", "link", [Link("r1", "r5", True)])
     snapshot = project.snapshot()
-    project.commit("bob", "name", gestures.name(snapshot, snapshot.labels[0], MARKUP))
+    Commands(project, "bob").name(snapshot.labels[0], MARKUP)
 
     pairs = pd.read_csv(download(export, "Pairs CSV", tmp_path))
     assert pairs.id_b.tolist() == ["r3", "r1", "r5"]
@@ -90,7 +90,7 @@ def test_pairs_and_new_rows_are_brought_in(export, project, tmp_path):
     page.get_by_role("option", name="lot").click()
     page.get_by_role("button", name="Add 1 pair").click()
     expect(page.get_by_text("Added 1 pair.")).to_be_visible()
-    assert ("r1", "r4", True) in project.state.statements
+    assert ("r1", "r4", True) in project.state.pairs
 
     upload(page, "Label a new file", "next.csv", "x,y\n0.5,15\n-9.5,0\n")
     expect(page.get_by_text("Where the 2 new rows fall")).to_be_visible()

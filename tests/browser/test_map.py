@@ -81,14 +81,13 @@ def test_each_gesture_does_what_it_says_and_one_undo_takes_it_back(bench):
     bench.click(row)
     bench.act(bench.panel.get_by_label("Move to").select_option, name[3])
     moved = undone()
-    assert (moved[row], moved[40:]) == (start[120], start[40:])
-    assert moved[:40].count(start[0]) > 30  # as with any pair, its closest neighbours may follow
+    assert moved == [*start[:row], start[120], *start[row + 1 :]]
 
     page.get_by_label("Find a row").fill("r15")  # r15 in one blob, and r150 to r159 in another
     expect(bench.panel).to_contain_text("11 rows found")
     bench.act(bench.button("Group").click)
     grouped = undone()
-    assert set(grouped[150:]) == {grouped[15]}
+    assert grouped == [*start[:15], start[150], *start[16:]]
 
     bench.lasso(BLOBS[1])
     bench.act(bench.button("Set aside").click)

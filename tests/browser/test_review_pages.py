@@ -45,7 +45,7 @@ def line(within, a, b):
 
 
 def stored(project):
-    return {pair[:3] for pair in project.state.statements.values()}
+    return {pair[:3] for pair in project.state.pairs.values()}
 
 
 def test_clusters_are_described_named_merged_and_split(page, server, project):
@@ -118,7 +118,7 @@ def test_actions_hit_the_pair_shown_as_the_list_changes(page, server, project):
     expect(line(pairs, "r0", "r4")).to_contain_text("Confirmed")
     click(line(pairs, "r0", "r5"), "Delete")
     expect(line(pairs, "r0", "r5")).to_have_count(0)
-    found = {pair.b: pair for pair in project.state.statements.values() if pair.a == "r0"}
+    found = {pair.b: pair for pair in project.state.pairs.values() if pair.a == "r0"}
     assert (found["r3"].same, found["r4"].confirmed, "r5" in found) == (False, True, False)
     assert [pair.b for pair in found.values() if pair.note] == ["r19"]
 

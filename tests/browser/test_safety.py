@@ -41,7 +41,7 @@ def stored(home, *links):
 
 def saved_pairs(home, project_id):
     with closing(Library(home)) as library:
-        return list(library.open(project_id).state.statements)
+        return list(library.open(project_id).state.pairs)
 
 
 def test_undo_is_at_hand_while_the_engine_hangs_or_fails(home, page):

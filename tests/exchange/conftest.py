@@ -8,8 +8,8 @@ from pairloom.data import Dataset, Role, Schema
 from pairloom.exchange.bundle import write_bundle
 from pairloom.exchange.fingerprints import entries
 from pairloom.exchange.importing import match, read_pairs
-from pairloom.exchange.pairs import pair_files, stored_pairs
-from pairloom.project import Link, Project
+from pairloom.exchange.pairs import pair_files
+from pairloom.project import Commands, Kind, Link, Project
 
 AWKWARD_IDS = [
     *("007", "7", "1E3", "NA", "None", "9007199254740993", "-5", "0", "µm 1,5"),
@@ -47,7 +47,7 @@ def exported(tmp_path):
     """Write a project's pairs, and return the paths."""
 
     def write(project, format, bundle=False):
-        files = pair_files(stored_pairs(project), project.ids, format, entries(project.source))
+        files = pair_files(project.clustering(), format, entries(project.source))
         if bundle:
             write_bundle(project, format, buffer := io.BytesIO())
             files = {"bundle.zip": buffer.getvalue()}
@@ -65,7 +65,7 @@ def import_into():
     def run(project, paths, base=None):
         for file in (file for path in paths for file in read_pairs(path)):
             found = match(file, project.source, base)
-            project.commit("bob", "import", [*found.links, *found.names])
-        return set(project.state.statements)
+            Commands(project, "bob").add(Kind.IMPORT, found.links, found.names, found.saved)
+        return set(project.state.pairs)
 
     return run

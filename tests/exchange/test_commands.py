@@ -9,7 +9,7 @@ import pytest
 from pairloom.cli import main
 from pairloom.data import guess_schema, read_dataset
 from pairloom.exchange.formats import FORMATS
-from pairloom.project import Library, Link, Project, gestures
+from pairloom.project import Commands, Library, Link, Project
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def stored(data, home):
         project.snapshot()
         project.commit("ann", "link", [link])
     snapshot = project.snapshot()
-    project.commit("ann", "name", gestures.name(snapshot, snapshot.labels[0], "First"))
+    Commands(project, "ann").name(snapshot.labels[6], "First")  # in the first blob, and in no pair
     return project
 
 
@@ -58,7 +58,8 @@ def test_cluster_gives_the_apps_partition(out, stored, run):
     rows = pd.read_csv(io.BytesIO(table))
     assert status == 0
     assert partition(rows.cluster) == partition(stored.snapshot().labels)
-    assert rows.confidence.tolist() == pytest.approx(stored.snapshot().confidence, abs=1e-4)
+    if name.endswith(".zip"):  # a name teaches the engine too, and only a bundle carries it
+        assert rows.confidence.tolist() == pytest.approx(stored.snapshot().confidence, abs=1e-4)
     added = (
         ["cluster", "confidence"] if format == "csv" else ["cluster", "cluster_name", "confidence"]
     )
@@ -119,7 +120,7 @@ def test_help_imports_nothing_heavy():
 def test_export_writes_each_format(format, stored, run, data, project_of, blobs, import_into):
     assert run(f"export {stored.id} --format {format} --out out")[0] == 0
     assert zipfile.is_zipfile("out") == (format == "conclust")
-    assert import_into(project_of(blobs), [data.with_name("out")]) == set(stored.state.statements)
+    assert import_into(project_of(blobs), [data.with_name("out")]) == set(stored.state.pairs)
 
 
 def test_a_project_is_found_by_id_name_or_file(stored, run, tmp_path):
@@ -129,7 +130,7 @@ def test_a_project_is_found_by_id_name_or_file(stored, run, tmp_path):
         for project in (stored.id, stored.name, "copy.pairloom")
     }
     [(status, table, _)] = results
-    assert (status, pd.read_csv(io.BytesIO(table)).cluster_name[0]) == (0, "First")
+    assert (status, pd.read_csv(io.BytesIO(table)).cluster_name[6]) == (0, "First")
     elsewhere = Library(tmp_path / "elsewhere").adopt(tmp_path / "copy.pairloom")
     assert elsewhere.state == stored.state == Project.from_file(tmp_path / "copy.pairloom").state
 

@@ -10,8 +10,8 @@ import scipy.io
 from pairloom.cli.export import PAIR_FORMATS
 from pairloom.exchange.formats import FORMATS
 from pairloom.exchange.importing import match, read_pairs
-from pairloom.exchange.pairs import left_out, stored_pairs
-from pairloom.project import Link, gestures
+from pairloom.exchange.pairs import left_out
+from pairloom.project import Commands, Link
 
 ABCD = pd.DataFrame({"id": list("abcd"), "x": [0, 1, 8, 9], "y": [0, 1, 0, 1]})
 NOON = "2030-01-02T12:00:00+00:00"
@@ -67,7 +67,7 @@ def test_every_format_is_recognised_and_round_trips(
 ):
     project = project_of(blobs, true_pairs(count, count))
     paths = exported(project, format)
-    assert import_into(project_of(blobs), paths) == set(project.state.statements)
+    assert import_into(project_of(blobs), paths) == set(project.state.pairs)
     assert count == 0 or read_pairs(paths[0])[0].format == format
 
 
@@ -78,13 +78,13 @@ def test_a_bundle_follows_ids_into_resorted_longer_data(
     project = project_of(blobs, true_pairs(1))
     project.commit("eve", "link", [Link("7", "007", False, False, "question", '=A1, "x"\nµ')])
     snapshot = project.snapshot()
-    project.commit("ann", "name", gestures.name(snapshot, snapshot.labels[0], "=West"))
+    Commands(project, "ann").name(snapshot.labels[0], "=West")
     new = blobs[:3].assign(id=["n1", "n2", "n3"])
     later = project_of(pd.concat([blobs, new]).sample(frac=1, random_state=0))
 
     import_into(later, exported(project, format, bundle=True))
 
-    assert list(later.state.statements.items()) == list(project.state.statements.items())
+    assert list(later.state.pairs.items()) == list(project.state.pairs.items())
     after = later.snapshot()
     assert after.names == {after.labels[after.rows_of(["007"])[0]]: "=West"}
 
@@ -101,7 +101,7 @@ def test_rows_without_ids_are_found_by_content(
 
     import_into(later, [path])
 
-    pairs = stored_pairs(later)
+    pairs = later.clustering().sorted_pairs
     assert [(p.row_a, p.row_b, p.same) for p in pairs.in_force] == [(58, 55, True), (57, 56, False)]
     assert [pair.b for pair in pairs.unmatched] == [f"60 (in {path.name})"]
 
@@ -164,7 +164,7 @@ def test_conflicts_are_left_out_and_missing_rows_are_kept_by_id(abcd, exported):
     [native], [lines] = exported(abcd, "csv"), exported(abcd, "copkmeans")
     assert native.read_text() == GOLDEN["csv"][0] + f"a,gone,must_link,true,0,,bob,map,,{NOON}\n"
     assert lines.read_text() == GOLDEN["copkmeans"][0]
-    assert left_out(stored_pairs(abcd), "json") == [
+    assert left_out(abcd.clustering(), "json") == [
         "Left out: 1 pair in conflict with earlier ones.",
         "Left out: 1 pair with a row that is no longer in the data.",
     ]

@@ -9,10 +9,10 @@ from pairloom.errors import InputError
 from pairloom.exchange.formats import FORMATS, pair_file
 from pairloom.exchange.from_column import links_from_column
 from pairloom.exchange.importing import (
+    Import,
     IndexBaseError,
-    conflicts_from,
+    draft_of,
     match,
-    new_changes,
     possible_bases,
     read_pairs,
 )
@@ -194,11 +194,12 @@ def test_a_damaged_file_gives_pairs_or_a_message(format, bundle, project_of, exp
 def test_a_contradiction_is_foreseen_then_stored_as_a_conflict(read, project_of):
     project = project_of(FIVE, [(0, 1, True)], n_clusters=2)
     links = read("0 1 1\n1 2 1\n0 2 -1\n3 3 -1\n").links
-    changes = new_changes(project, links, [])
-    chains = [conflict.chain for conflict in conflicts_from(project, changes)]
+    draft = draft_of(project, found := Import(links, [], [], []))
+    changes = draft.finish()
+    chains = [conflict.chain for conflict in draft.new_conflicts()]
     project.commit("bob", "import", changes)
     assert chains == [c.chain for c in project.snapshot().conflicts] == [("a", "b", "c"), ("d",)]
-    assert (len(changes), new_changes(project, links, [])) == (3, [])
+    assert (len(changes), draft_of(project, found).finish()) == (3, [])
 
 
 def test_pairs_from_a_column_are_stars(project_of):

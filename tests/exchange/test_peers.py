@@ -71,7 +71,7 @@ def test_cognitivefactory_reads_ours_and_we_read_its(
 
     manager.to_json(tmp_path / "theirs.json")
     pairs = import_into(project_of(blobs[::-1]), [tmp_path / "theirs.json"])
-    assert pairs == set(project.state.statements)
+    assert pairs == set(project.state.pairs)
 
 
 @pytest.mark.parametrize("seed", range(10))

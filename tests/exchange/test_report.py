@@ -3,7 +3,7 @@ from html.parser import HTMLParser
 
 from pairloom.data import Role
 from pairloom.exchange.report import drawing, render_report
-from pairloom.project import Link, SetAside, gestures
+from pairloom.project import Commands, Link, SetAside
 
 MARKUP = "<img src=x onerror=alert(1)>"
 ENCODER = {
@@ -50,8 +50,8 @@ def with_own_map(table, project_of, pairs=()):
 def test_the_report_shows_the_project_and_keeps_text_as_text(blobs, project_of):
     project = with_own_map(blobs, project_of, [(0, 1, True), (16, 2, False)])
     snapshot = project.snapshot()
-    named = gestures.name(snapshot, snapshot.labels[0], MARKUP)
-    project.commit(MARKUP, "name", [*named, Link("s20", "s23", True, note=MARKUP)])
+    Commands(project, MARKUP).name(snapshot.labels[0], MARKUP)
+    project.commit(MARKUP, "name", [Link("s20", "s23", True, note=MARKUP)])
     project.commit("ann", "aside", [SetAside(["s59"]), Link("007", "7", False)])
     project.rename(MARKUP)
     project.put_result("encoder", ENCODER | {"data_key": project.source.key})
@@ -63,7 +63,7 @@ def test_the_report_shows_the_project_and_keeps_text_as_text(blobs, project_of):
     assert "".join(page.paths("dots")).count("M") == 2 * 60
     assert (len(page.paths("must")), len(page.paths("cannot"))) == (2, 1)
     for words in (
-        f"Rows the pairs moved{moved}",
+        f"Rows the work moved{moved}",
         "went from 1.00 without the pairs",
         "2 must-links and 1 cannot-link guided",
         "Not used: 1 pair in conflict",

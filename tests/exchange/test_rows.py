@@ -13,7 +13,7 @@ from pairloom.exchange import excel
 from pairloom.exchange.rows import export_clusters, export_rows
 from pairloom.exchange.spreadsheet import unguarded
 from pairloom.exchange.tables import csv_bytes, write_table
-from pairloom.project import SetAside, gestures
+from pairloom.project import Commands, SetAside
 
 
 def rows_as(project, kind, new=None):
@@ -67,8 +67,8 @@ def test_blocks_make_one_table(kind, read):
 def test_rows_come_back_as_typed_with_their_clusters(blobs, project_of):
     project = project_of(blobs)
     snapshot = project.snapshot()
-    named = gestures.name(snapshot, snapshot.labels[0], "West")
-    project.commit("ann", "name", [*named, SetAside(["s59"])])
+    Commands(project, "ann").name(snapshot.labels[0], "West")
+    project.commit("ann", "name", [SetAside(["s59"])])
     snapshot = project.snapshot()
 
     rows = pd.read_csv(rows_as(project, "csv"), dtype=str, keep_default_na=False)
@@ -121,7 +121,7 @@ def test_excel_refuses_what_it_would_cut_short(monkeypatch):
 def test_new_rows_get_the_clusters_and_names_of_their_like(blobs, project_of):
     project = project_of(blobs)
     snapshot = project.snapshot()
-    project.commit("ann", "name", gestures.name(snapshot, snapshot.labels[2], "North"))
+    Commands(project, "ann").name(snapshot.labels[2], "North")
     new = pd.DataFrame({"y": ["15", "0"], "note": ["p", "q"], "x": ["0", "-9"]})
 
     rows = pd.read_csv(rows_as(project, "csv", Dataset("new.csv", new)))
@@ -139,7 +139,7 @@ def test_names_follow_their_rows_through_the_table_of_clusters(
     project = project_of(blobs[columns])
     for row, name in enumerate(["=West", 'East, "far"']):
         snapshot = project.snapshot()
-        project.commit("ann", "name", gestures.name(snapshot, snapshot.labels[row], name))
+        Commands(project, "ann").name(snapshot.labels[row], name)
     with (tmp_path / "clusters.csv").open("wb") as file:
         export_clusters(project, file)
     later = project_of(pd.concat([blobs[::-1], blobs[:3].assign(id=["n1", "n2", "n3"])])[columns])

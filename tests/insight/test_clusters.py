@@ -3,7 +3,7 @@ import pandas as pd
 
 from pairloom.data import Dataset, Role, Schema
 from pairloom.insight.clusters import describe_clusters
-from pairloom.project import Project, Setting, gestures
+from pairloom.project import Commands, Project, Setting
 
 
 def profile_of(project, row):
@@ -27,9 +27,9 @@ def test_a_profile_speaks_in_the_tables_own_units(birds):
 
 def test_profiles_follow_names_and_rows_set_aside(birds):
     before = profile_of(birds, 0)
-    birds.commit("ann", "name", gestures.name(birds.snapshot(), before.cluster, "Small"))
+    Commands(birds, "ann").name(before.cluster, "Small")
     assert (before.name, profile_of(birds, 0).name) == (f"Cluster {before.cluster + 1}", "Small")
-    birds.commit("ann", "aside", gestures.set_aside(birds.snapshot(), np.arange(5, 10)))
+    Commands(birds, "ann").set_aside(np.arange(5, 10))
     assert [each.size for each in describe_clusters(birds)] == [30, 30, 25]
 
 
@@ -37,7 +37,7 @@ def test_texts_are_told_apart_by_keywords_and_repeats_are_shown_once():
     texts = ["lost card", "card lost today", "refund late", "late refund again"] * 10
     table = pd.DataFrame({"message": texts})
     project = Project.in_memory(Dataset("texts", table), Schema({"message": Role.TEXT}), 2)
-    project.commit("ann", "group", gestures.group(project.snapshot(), np.arange(40)[::4]))
+    Commands(project, "ann").group(np.arange(40)[::4])
     profile = profile_of(project, 0)
     assert profile.summary.startswith("card, lost")
     assert len(profile.typical) == len({texts[row] for row in profile.typical})

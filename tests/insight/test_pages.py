@@ -8,7 +8,7 @@ from streamlit.testing.v1 import AppTest
 
 from harness import ROOT
 from pairloom.data import Dataset, Role, Schema
-from pairloom.project import Link, Name, Project
+from pairloom.project import Commands, Link, Name, Project
 
 
 def create(n_rows, n_clusters):
@@ -20,6 +20,7 @@ def create(n_rows, n_clusters):
 def run(monkeypatch):
     def run(name, project):
         visit = SimpleNamespace(project=project, project_id=project.id, author="eve")
+        visit.commands = Commands(project, "eve")
         monkeypatch.setattr("pairloom.ui.frame.frame", lambda title: visit)
         return AppTest.from_file(ROOT / "pages" / f"{name}.py", default_timeout=60).run()
 

@@ -6,7 +6,7 @@ import pytest
 from pairloom.constraints import PairSet
 from pairloom.errors import InputError
 from pairloom.insight import pairs
-from pairloom.project import Link
+from pairloom.project import Commands, Link
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -49,9 +49,9 @@ def test_search_reads_ids_rows_authors_and_notes(birds):
 def test_a_note_does_not_confirm_and_a_flip_keeps_the_note(birds):
     birds.commit("ann", "answer", [Link("b0", "b1", True, confirmed=False)])
     (shown,) = birds.snapshot().pairs
-    birds.commit("bob", "note", pairs.annotate(birds, shown, " blurred "))
+    Commands(birds, "bob").annotate(*shown[:3], " blurred ")
     assert birds.snapshot().pairs == [shown._replace(note="blurred")]
-    birds.commit("bob", "flip", pairs.flip(birds, shown))
+    Commands(birds, "bob").flip(*shown[:3])
     (flipped,) = birds.snapshot().pairs
     assert (flipped.same, flipped.author, flipped.note) == (False, "bob", "blurred")
     assert not birds.snapshot().conflicts
@@ -60,11 +60,11 @@ def test_a_note_does_not_confirm_and_a_flip_keeps_the_note(birds):
 def test_an_edit_from_an_outdated_page_changes_nothing(birds):
     birds.commit("ann", "answer", [Link("b0", "b1", True, confirmed=False)])
     (shown,) = birds.snapshot().pairs
-    birds.commit("bob", "flip", pairs.flip(birds, shown))
-    for edit in (pairs.flip, pairs.confirm):
+    Commands(birds, "bob").flip(*shown[:3])
+    for edit in (Commands.flip, Commands.confirm):
         with pytest.raises(InputError, match="flipped or deleted"):
-            edit(birds, shown)
-    birds.commit("ann", "delete", pairs.delete([shown]))
+            edit(Commands(birds, "ann"), *shown[:3])
+    Commands(birds, "ann").remove([shown[:3]])
     assert [pair.same for pair in birds.snapshot().pairs] == [False]
 
 

@@ -6,49 +6,9 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from pairloom.data import Dataset
-from pairloom.project import Library, Link, Setting, Unlink, gestures
-from pairloom.project.numbering import agreement, match_numbers
+from pairloom.project import Commands, Link, Unlink
+from pairloom.project.overlap import agreement
 from samples import SCHEMA, blobs_project, blobs_table
-
-
-def look(project):
-    now = project.snapshot()
-    return now.labels.tolist(), now.names, now.pairs, now.conflicts, now.question
-
-
-def random_edit(now, rng):
-    a, b = now.ids[rng.choice(len(now.ids), 2, replace=False)]
-    cluster = int(rng.choice(now.clusters))
-    choices = [
-        lambda: gestures.link(now.state, "Ann", a, b, True),
-        lambda: gestures.link(now.state, "Ann", a, b, False, "question"),
-        lambda: gestures.name(now, cluster, f"name {a} {b}"),
-        lambda: gestures.set_aside(now, rng.choice(len(now.ids), 3, replace=False)),
-        lambda: gestures.move(now, "Ann", int(now.rows_of([a])[0]), cluster),
-        lambda: [Setting("n_clusters", int(rng.integers(2, 7)))],
-    ]
-    return choices[rng.integers(len(choices))]() or [Link(a, b, False)]
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_undo_redo_and_reopening_are_exact(library, project, seed):
-    rng, seen = np.random.default_rng(seed), [look(project)]
-    for _ in range(8):
-        project.commit("Ann", "edit", random_edit(project.snapshot(), rng))
-        seen.append(look(project))
-        now = project.snapshot()
-        for pair in now.pairs:
-            a, b = now.labels[[pair.row_a, pair.row_b]]
-            assert min(a, b) < 0 or (a == b) == pair.same
-    for earlier in seen[-2::-1]:
-        project.undo("Ann")
-        assert look(project) == earlier
-    assert project.undo("Ann") is None
-    for later in seen[1:]:
-        project.redo("Ann")
-        assert look(project) == later
-    project.undo("Ann")
-    assert look(Library(library.folder).open(project.id)) == seen[-2]
 
 
 def test_the_order_of_pairs_does_not_change_the_partition(library):
@@ -80,7 +40,7 @@ def test_a_new_edit_ends_redo(project):
 
 def test_a_disagreement_is_kept_but_a_change_of_mind_replaces(project):
     for author, same in [("Ann", False), ("Ann", True), ("Bo", False)]:
-        project.commit(author, "pair", gestures.link(project.state, author, "r1", "r0", same))
+        Commands(project, author).link("r1", "r0", same)
     now = project.snapshot()
     assert [(pair.author, pair.same) for pair in now.pairs] == [("Ann", True)]
     [conflict] = now.conflicts
@@ -102,9 +62,7 @@ def test_a_contradiction_waits_with_its_chain_until_a_link_is_dropped(project, o
 def test_an_answer_is_confirmed_only_when_given_twice(project):
     confirmed = []
     for _ in range(2):
-        project.commit(
-            "A", "answer", gestures.link(project.state, "A", "r0", "r1", True, "question")
-        )
+        Commands(project, "A").answer("r0", "r1", True)
         confirmed += [pair.confirmed for pair in project.snapshot().pairs]
     assert confirmed == [False, True]
 
@@ -145,8 +103,3 @@ def test_agreement_is_the_adjusted_rand_index_of_the_labelled_rows(seed):
     labels = np.where(rng.random(200) < 0.3, rng.integers(-1, 6, 200), truth)
     both = (truth >= 0) & (labels >= 0)
     assert agreement(labels, truth) == pytest.approx(adjusted_rand_score(truth[both], labels[both]))
-
-
-def test_clusters_keep_their_numbers_and_new_ones_fill_gaps():
-    earlier = np.array([4, 4, 4, 0, 0, 2])
-    assert match_numbers(np.array([0, 0, 3, 1, 1, 2]), earlier).tolist() == [4, 0, 2, 1]

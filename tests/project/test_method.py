@@ -39,5 +39,5 @@ def test_borderline_rows_show_the_engines_second_choice():
     shares = snapshot.model.memberships_
     for profile in describe_clusters(project):
         for row, rival in zip(profile.borderline, profile.rivals, strict=True):
-            [column] = (snapshot.numbers == rival).nonzero()[0]
+            column = snapshot.model.labels_[snapshot.members(rival)[0]]
             assert shares[row, column] == sorted(shares[row])[-2]

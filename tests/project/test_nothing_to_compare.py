@@ -7,7 +7,7 @@ import pytest
 from pairloom.data import Dataset, Role, Schema, build_features, guess_schema
 from pairloom.exchange.report import render_report
 from pairloom.exchange.rows import export_rows
-from pairloom.project import ASIDE, Name, Project, gestures
+from pairloom.project import ASIDE, Commands, Name, Project
 from pairloom.project.cache import ArrayCache
 from pairloom.project.derived import Derived
 from pairloom.project.source import Source
@@ -54,7 +54,7 @@ def test_blank_rows_join_no_cluster_and_use_up_none(project):
 
 
 def test_they_are_told_from_rows_set_aside_everywhere(project):
-    project.commit("me", "aside", gestures.set_aside(project.snapshot(), np.array([0])))
+    Commands(project, "me").set_aside(np.array([0]))
     snapshot, rows = project.snapshot(), exported(project)
     assert rows["cluster_name"][[0, 60]].tolist() == ["Set aside", "Nothing to compare"]
     assert rows[["cluster", "confidence"]][60:].isna().all(axis=None)
@@ -80,7 +80,7 @@ def test_a_next_file_has_them_too():
 
 def test_the_expert_can_still_move_one_to_a_cluster(project):
     cluster = int(project.snapshot().labels[1])
-    project.commit("me", "move", gestures.move(project.snapshot(), "me", 60, cluster))
+    Commands(project, "me").move([60], cluster)
     assert project.snapshot().labels[60] == project.snapshot().labels[1]
     assert np.flatnonzero(project.snapshot().blank).tolist() == BLANK[1:]
 

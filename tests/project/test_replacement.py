@@ -38,7 +38,7 @@ def chain(project):
 
 def places(project):
     """Where each row of a chained project is now."""
-    pairs = project.state.statements.values()
+    pairs = project.state.pairs.values()
     return project.ids.get_indexer([*(p.a for p in pairs), [*pairs][-1].b]).tolist()
 
 
@@ -363,10 +363,10 @@ def installed(library, path):
     return Path(shutil.copy(path, library.folder / "projects" / "old.pairloom"))
 
 
-def test_a_format_1_file_is_migrated_by_its_first_replacement_and_not_before(library):
+def test_a_format_1_file_is_not_changed_by_listing_it_and_its_replacement_is_undone(library):
     path = installed(library, HERE / "released" / "format-1.pairloom")
     original, project = path.read_bytes(), library.open("old")
-    assert len(project.state.statements) == 2
+    assert len(project.state.pairs) == 2
     assert path.read_bytes() == original
     before, dot = look(project), project.dataset.images["dot.png"]
     project.replace_data(data(blobs_table()[5:]), SCHEMA, "first")

@@ -9,13 +9,13 @@ from sklearn.metrics import adjusted_rand_score
 
 from pairloom.data import Dataset, Role, Schema
 from pairloom.errors import InputError
-from pairloom.project import Library, Link, gestures
+from pairloom.project import Commands, Library, Link, Name
 from samples import SCHEMA, blobs_table
 
 
 def test_a_saved_copy_opens_whole_elsewhere(project, tmp_path):
     project.commit("Ann", "pair", [Link("r0", "r50", True, note="µ")])
-    project.commit("Ann", "name", gestures.name(project.snapshot(), 0, "Main"))
+    Commands(project, "Ann").name(0, "Main")
     project.put_result("encoder", {"alc": 0.5})
     project.save_copy(tmp_path / "copy.pairloom")
     copy = Library(tmp_path / "elsewhere").adopt(tmp_path / "copy.pairloom")
@@ -61,9 +61,7 @@ def test_only_the_librarys_projects_can_be_opened(library, name):
 
 def test_pairs_names_and_colours_follow_ids_into_a_resorted_longer_file(project):
     project.commit("Ann", "pair", [Link("r0", "r1", True), Link("r2", "r159", False)])
-    project.commit(
-        "Ann", "name", gestures.name(project.snapshot(), project.snapshot().labels[0], "E")
-    )
+    Commands(project, "Ann").name(project.snapshot().labels[0], "E")
     before, table = project.snapshot(), blobs_table()
     added = blobs_table(seed=1)[::20].assign(id=lambda rows: "new-" + rows["id"])
     revised = pd.concat([table[:-1], added]).sample(frac=1, random_state=0, ignore_index=True)
@@ -146,3 +144,25 @@ def test_a_file_of_each_released_format_opens_whole(library, path):
     assert (now.state.n_clusters, now.state.skipped) == (3, (("r5", "r6"),))
     assert project.get_result("note") == {"kept": True}
     assert project.redo("second").changes == (Link("r9", "r10", True),)
+
+
+def test_a_format_2_file_opens_with_the_clusters_that_it_stored(library):
+    project = library.adopt(Path(__file__).with_name("released") / "format-2.pairloom")
+    now = project.snapshot()
+    assert now.labels.tolist() == [0] * 8 + [1] * 7 + [2] * 8 + [-1]
+    assert (now.names, now.locked) == ({0: "East", 1: "North"}, [2])
+    assert [project.undo("third").kind for _ in range(4)] == ["data", "label", "lock", "move"]
+    assert project.snapshot().labels.tolist() == [0] * 8 + [1] * 8 + [2] * 7 + [-1]
+
+
+def test_names_from_format_1_get_the_rows_that_they_were_given_to(project):
+    """Two of these names share a blob, and one has a row in another."""
+    given = {"A": ["r0", "r1", "r2"], "B": ["r10", "r11"], "C": ["r40", "r41", "r90"]}
+    for name, ids in given.items():
+        project.commit("Ann", "name", [Name(name, ids)])
+    now = project.snapshot()
+    assert all(now.name_at(row) == name for name in given for row in now.rows_of(given[name]))
+    assert now.name_at(60) == "C"
+    project.commit("Bo", "pair", [Link("r150", "r151", True)])
+    project.undo("Ann")
+    assert sorted(project.snapshot().names.values()) == ["A", "B"]

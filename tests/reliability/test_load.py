@@ -16,7 +16,8 @@ import numpy as np
 import pytest
 
 from pairloom.data import load_example
-from pairloom.project import Library, Link
+from pairloom.errors import InputError
+from pairloom.project import Commands, Library, Link, StorageError
 from pairloom.project.library import KEPT_OPEN
 
 # Each line printed acknowledges an edit. Every process resends the last edit of the one before,
@@ -62,7 +63,7 @@ def test_edits_outlive_kills_in_the_middle_of_writing(library):
             saved = project.revision
             assert saved - 1 in (acknowledged, acknowledged + 1)
             whole_edits = [f"x{n}" for n in range(saved) for _ in range(2)]
-            assert [pair.b for pair in project.state.statements.values()] == whole_edits
+            assert [pair.b for pair in project.state.pairs.values()] == whole_edits
 
 
 def test_ten_people_editing_at_once_lose_and_double_nothing(library):
@@ -125,3 +126,38 @@ def test_past_clusterings_are_freed_without_the_garbage_collector(library):
         assert not any(each() for each in past[:-2])
     finally:
         gc.enable()
+
+
+def test_gestures_answers_and_undos_at_once_leave_one_history(library):
+    """Two people share a server and a third has a process of their own."""
+    first = wine(library)
+    projects = [first, first, Library(library.folder).open(first.id)]
+
+    def work(person):
+        project, rng = projects[person], random.Random(person)
+        do = Commands(project, f"person {person}")
+        for step in range(20):
+            now = project.snapshot() if step % 2 else project.latest_snapshot()
+            (a, b), cluster = rng.sample(range(178), 2), rng.choice(now.clusters)
+            command, *given = rng.choice(
+                [
+                    (do.link, now.ids[a], now.ids[b], rng.random() < 0.5),
+                    (do.link, now.ids[a], now.ids[b], False),
+                    (do.move, [a, b], cluster),
+                    (do.merge, cluster, now.clusters[0]),
+                    (do.split, cluster),
+                    (do.label, [a], f"name {step % 3}"),
+                    (do.lock, cluster),
+                    (do.undo,),
+                ]
+            )
+            try:
+                command(*given)
+            except InputError as error:
+                assert not isinstance(error, StorageError)
+
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(work, range(3)))
+    seen = [each.snapshot() for each in (*projects, Library(library.folder).open(first.id))]
+    assert len({(tuple(now.labels), str(now.names), str(now.pairs)) for now in seen}) == 1
+    assert seen[0].revision > 10 and not seen[0].awaits_engine

@@ -55,7 +55,7 @@ def test_a_project_taken_from_a_killed_servers_folder_has_its_last_edits(home, s
     with closing(Library(home)) as library, closing(Library(tmp_path)) as elsewhere:
         library.open(saved[0]).commit("ann", "pair", [Link("2", "3", False)])
         left_behind = shutil.copytree(path.parent, tmp_path / "left behind") / path.name
-        assert len(elsewhere.adopt(left_behind).state.statements) == 2
+        assert len(elsewhere.adopt(left_behind).state.pairs) == 2
 
 
 @pytest.mark.parametrize("when", ["open", "closed"])

@@ -11,7 +11,7 @@ from scipy.spatial import Delaunay
 
 from pairloom.cluster import LocalClustering
 from pairloom.data import Dataset, Role, Schema
-from pairloom.project import Project, StorageError
+from pairloom.project import Link, Project, StorageError
 from pairloom.ui.map.desk import Desk
 from pairloom.ui.map.focus import inside
 from pairloom.ui.map.reply import respond
@@ -89,7 +89,7 @@ def test_a_click_that_cannot_be_saved_is_not_acknowledged(browser, monkeypatch):
 
     link = browser.event(type="link", a=0, b=1, same=True)
     with monkeypatch.context() as patch:
-        patch.setattr(browser.project, "commit", full)
+        patch.setattr(browser.project, "edit", full)
         assert "disk is full" in browser.send(link)["status"]
         assert browser.header["acknowledged"] == []
     assert "Must-link added" in browser.send(link)["status"]
@@ -168,22 +168,46 @@ def until_clustered(browser, *events):
         browser.send(*events)
 
 
-def test_undo_takes_back_what_hangs_and_what_waits_behind_it(browser, hanging):
+def test_undo_takes_back_what_hangs_and_what_was_saved_after_it(browser, hanging):
     link = browser.event(type="link", a=0, b=1, same=False)
     count = browser.event(type="count", value="2")
     assert "Still forming" in browser.send(link, count)["status"]
-    assert browser.header["acknowledged"] == [link["uid"]]
-    until_clustered(browser, count, browser.event(type="undo"), browser.event(type="undo"))
+    assert browser.header["acknowledged"] == [link["uid"], count["uid"]]
+    until_clustered(browser, browser.event(type="undo"), browser.event(type="undo"))
     now = browser.project.snapshot()
-    assert (now.pairs, now.state.n_clusters) == ([], 4)
+    assert (now.pairs, now.n_clusters) == ([], 4)
 
 
 def test_clicks_made_while_the_engine_is_slow_are_all_saved_once(browser, hanging):
     answer = browser.event(type="answer", a=0, b=1, same=False)
     count = browser.event(type="count", step=1)
     browser.send(answer, count)
-    assert browser.header["acknowledged"] == []
+    assert browser.header["acknowledged"] == [count["uid"]]
     hanging.set()
     while len(browser.header["acknowledged"]) < 2:
         until_clustered(browser, answer, count)
-    assert (browser.project.revision, browser.project.state.n_clusters) == (2, 5)
+    assert (browser.project.revision, browser.project.snapshot().n_clusters) == (2, 5)
+
+
+def test_a_gesture_is_painted_without_the_engine(browser, monkeypatch):
+    released, working = threading.Event(), LocalClustering.update
+    monkeypatch.setattr(
+        LocalClustering, "update", lambda *a, **k: released.wait() and working(*a, **k)
+    )
+    try:
+        html = browser.send(browser.event(type="merge", cluster=0, value="1"))
+    finally:
+        released.set()
+    assert "Clusters merged. 40 rows moved" in html["status"]
+    browser.project.prepare()
+    assert browser.send()["status"] == html["status"]
+
+
+def test_a_flip_keeps_the_note_and_revives_nothing(browser):
+    browser.project.commit("Bo", "pair", [Link("r0", "r1", True, note="twins")])
+    browser.send(browser.event(type="flip", a=0, b=1, same=True))
+    assert [(p.same, p.note) for p in browser.project.snapshot().pairs] == [(False, "twins")]
+    browser.send(browser.event(type="remove", a=0, b=1, same=False))
+    html = browser.send(browser.event(type="flip", a=0, b=1, same=False))
+    assert "flipped or deleted" in html["status"]
+    assert browser.project.snapshot().pairs == []

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pairloom.cli.output import open_output, say, show_progress
+from pairloom.cli.output import say, show_progress
 from pairloom.cli.source import (
     add_method_option,
     add_source_options,
@@ -13,6 +13,7 @@ from pairloom.cli.source import (
     source_files,
 )
 from pairloom.errors import InputError
+from pairloom.exchange.files import open_output
 
 if TYPE_CHECKING:
     from pairloom.project import Project
@@ -22,7 +23,7 @@ def register(subparsers: argparse._SubParsersAction) -> None:
     summary = "write a file's rows with their cluster and confidence added"
     parser = subparsers.add_parser("cluster", help=summary, description=summary)
     parser.add_argument(
-        "--clusters", metavar="K", type=cluster_count, default="auto", help="default: auto"
+        "--clusters", metavar="K", type=cluster_count, help="default: auto, or a bundle's own"
     )
     parser.add_argument(
         "--pairs",
@@ -59,15 +60,18 @@ def run(args: argparse.Namespace) -> None:
     with open_output(args.out, [*source_files(args), *args.pairs]) as file:
         from pairloom.exchange.rows import displaced, labelled_rows, write_rows
         from pairloom.exchange.tables import kind_of
-        from pairloom.project import Project, Setting
+        from pairloom.project import Commands, Project
 
         kind = kind_of(args.out)
         dataset, schema = load_source(args)
-        project = Project.in_memory(dataset, schema, args.clusters, args.seed)
-        project.commit("", "method", [Setting("method", args.method)])
+        project = Project.in_memory(
+            dataset, schema, args.clusters or "auto", args.seed, args.method
+        )
         notes = (
             _add_pairs(project, args.pairs, args.index_base, args.same_order) if args.pairs else []
         )
+        if args.pairs and args.clusters not in (None, project.clustering().n_clusters):
+            Commands(project, "").set_count(args.clusters)
         snapshot = project.prepare(show_progress)
         named = bool(snapshot.names or snapshot.blank.any())
         rows = labelled_rows(dataset, project.ids, snapshot, with_names=named)
@@ -85,8 +89,9 @@ def _add_pairs(
     project: "Project", paths: list[Path], base: int | None, same_order: bool
 ) -> list[str]:
     """Commit the files' pairs and names, and return the notes on them."""
-    from pairloom.exchange.importing import IndexBaseError, conflicts_from, match, read_pairs
+    from pairloom.exchange.importing import IndexBaseError, add_whole, match, read_pairs
     from pairloom.exchange.row_order import RowOrderError
+    from pairloom.project import Commands
 
     notes = []
     for pairs in (each for path in paths for each in read_pairs(path)):
@@ -99,12 +104,9 @@ def _add_pairs(
             raise InputError(f"{error} {advice}") from error
         except IndexBaseError as error:
             raise InputError(f"{error} Add --index-base 0 or --index-base 1.") from error
-        if conflicts := conflicts_from(project, found.links):
-            more = f" {len(conflicts) - 1:,} more pairs conflict." if conflicts[1:] else ""
-            raise InputError(f"{pairs.name} holds a contradiction. {conflicts[0]}{more}")
-        project.commit("", "import", [*found.links, *found.names])
+        add_whole(Commands(project, ""), pairs.name, found)
         notes += found.notes
-        if not (found.links or found.names):
+        if not (found.links or found.names or found.saved):
             notes.append(f"{pairs.name} holds no pairs.")
         if found.unmatched:
             ids = ", ".join(map(repr, found.unmatched))

@@ -6,9 +6,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pairloom.cli.output import open_output, say, show_progress
+from pairloom.cli.output import say, show_progress
 from pairloom.cli.source import add_source_options, load_source, source_files
 from pairloom.errors import InputError
+from pairloom.exchange.files import open_output
 
 if TYPE_CHECKING:
     from pairloom.data import Dataset, Schema

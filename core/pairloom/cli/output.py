@@ -1,16 +1,7 @@
 """Where a command's results and remarks go."""
 
-import os
 import re
-import stat
 import sys
-import uuid
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import IO
-
-from pairloom.errors import InputError
 
 _CLEAR_LINE = "\r\x1b[K"
 
@@ -27,39 +18,3 @@ def show_progress(share: float, words: str) -> None:
         # The cursor is left at the start, so that whatever comes next writes over the line.
         line = f"{share:4.0%} {words}\r" if share < 1 else ""
         print(_CLEAR_LINE + line, end="", file=sys.stderr, flush=True)
-
-
-@contextmanager
-def open_output(path: Path | None, inputs: Iterable[Path] = ()) -> Iterator[IO[bytes]]:
-    """Open `path`, or standard output. A file appears whole or not at all, and is never an input.
-
-    Open it before the work, so that a bad path is reported at once.
-    """
-    if path is None or str(path) == "-":
-        yield sys.stdout.buffer
-        return
-    if path.is_dir() or not path.parent.is_dir():
-        problem = "is a folder" if path.is_dir() else "is in a folder that does not exist"
-        raise InputError(f"{path} {problem}.")
-    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
-        raise InputError(f"{path} is also an input. Choose another name for --out.")
-    if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
-        with path.open("wb") as file:
-            yield file
-        return
-    target = path.resolve()
-    draft = target.with_name(f".{uuid.uuid4().hex[:12]}.part")
-    try:
-        with draft.open("xb") as file:
-            if target.exists():
-                draft.chmod(stat.S_IMODE(target.stat().st_mode))
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    except OSError as error:
-        if error.filename == str(draft):
-            error.filename = str(path)
-        raise
-    finally:
-        draft.unlink(missing_ok=True)

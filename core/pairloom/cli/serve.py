@@ -11,7 +11,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pairloom.cli.output import say
-from pairloom.cli.source import add_method_option, add_source_options, cluster_count, load_source
+from pairloom.cli.source import (
+    add_method_option,
+    add_source_options,
+    cluster_count,
+    given_columns,
+    reading,
+)
 
 FLAGS_HELP = "Streamlit's flags pass through to the app, for example --server.port 9000."
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -59,18 +65,11 @@ def start(args: argparse.Namespace) -> None:
 
 def open_project(args: argparse.Namespace) -> None:
     """Store the data, or a copy of a project file, and send the first visit to its map."""
-    from pairloom.project import Library, Setting, home
-    from pairloom.project.library import SUFFIX, check_cluster_count
+    from pairloom.api.loading import open_stored
+    from pairloom.project import Library, home
 
-    check_cluster_count(args.clusters)  # before a long read
-    library = Library(home())
-    if args.file.suffix.lower() == SUFFIX:
-        args.file.open("rb").close()  # so that a missing file is not reported as a failed save
-        project = library.adopt(args.file)
-    else:
-        project = library.create(*load_source(args), args.clusters)
-    if args.method != "default":
-        project.commit("", "method", [Setting("method", args.method)])
+    library, columns = Library(home()), given_columns(args)
+    project = open_stored(library, args.file, columns, reading(args), args.clusters, 0, args.method)
     for note in project.dataset.notes:
         say(note)
     os.environ["PAIRLOOM_START_PROJECT"] = project_id = project.id

@@ -1,14 +1,12 @@
 """The options that name a data file and its columns, shared by `cluster`, `encode` and `open`."""
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-from pairloom.errors import InputError
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pairloom.data import Dataset, Role, Schema
+    from pairloom.api.loading import Columns
+    from pairloom.data import Dataset, Schema
 
 READING = {
     "sheet": ("NAME", str, "the sheet of a workbook"),
@@ -64,32 +62,30 @@ def add_method_option(parser: argparse.ArgumentParser) -> None:
 
 
 def add_reading_options(parser: argparse.ArgumentParser, title: str = "reading") -> None:
-    """Add the options that `read_file` reads."""
+    """Add the options that `reading` returns."""
     reading = parser.add_argument_group(f"{title} (worked out unless given)")
     for option, (metavar, kind, meaning) in READING.items():
         flag = "--" + option.replace("_", "-")
         reading.add_argument(flag, metavar=metavar, type=kind, help=meaning)
 
 
-def read_file(args: argparse.Namespace, like: "Dataset | None" = None) -> "Dataset":
-    """Read `args.file`, as a next file if it is `like` another."""
-    from pairloom.data import read_dataset
+def reading(args: argparse.Namespace) -> dict[str, Any]:
+    return {option: getattr(args, option) for option in READING}
 
-    return read_dataset(
-        args.file, like=like, **{option: getattr(args, option) for option in READING}
-    )
+
+def given_columns(args: argparse.Namespace) -> "Columns":
+    from pairloom.api.loading import Columns
+
+    named = {option: getattr(args, option) for option in COLUMNS}
+    return Columns(**named, scaling=args.scaling, text_model=args.text_model, prefix="--")
 
 
 def load_source(args: argparse.Namespace) -> "tuple[Dataset, Schema]":
     """Read the file, guess the roles of its columns, then apply the ones that were given."""
-    from pairloom.data import guess_schema
+    from pairloom.data import read_dataset
 
-    dataset = read_file(args)
-    schema = guess_schema(dataset, _given_roles(dataset, args))
-    logged = tuple(_column(dataset, "log", typed) for typed in args.log) or schema.logged
-    if others := [column for column in logged if column not in schema.columns("number")]:
-        raise InputError(f"--log: {others[0]!r} is not among the columns compared as numbers.")
-    return dataset, replace(schema, logged=logged, scaling=args.scaling, text_model=args.text_model)
+    dataset = read_dataset(args.file, **reading(args))
+    return dataset, given_columns(args).schema(dataset)
 
 
 def source_files(args: argparse.Namespace) -> list[Path]:
@@ -104,33 +100,3 @@ def cluster_count(text: str) -> int | str:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"expected a number from 1, or auto; got {text!r}")
     return int(text)
-
-
-def _given_roles(dataset: "Dataset", args: argparse.Namespace) -> "dict[str, Role]":
-    from pairloom.data import Role
-
-    shorthands = {"id": Role.ID, "text": Role.TEXT, "ignore": Role.DISPLAY}
-    asked = [(flag, typed, role) for flag, role in shorthands.items() for typed in vars(args)[flag]]
-    for typed, _, word in (each.rpartition("=") for each in args.role):
-        if not typed or word not in list(Role):
-            raise InputError(f"--role takes COL=ROLE, where ROLE is one of {', '.join(Role)}.")
-        asked.append(("role", typed, Role(word)))
-    roles: dict[str, Role] = {}
-    for flag, typed, role in asked:
-        first = roles.setdefault(_column(dataset, flag, typed), role)
-        if first != role and (first, role) != (Role.ID, Role.DISPLAY):  # an id is never compared
-            raise InputError(f"{typed!r} is given two roles: {first} and {role}.")
-    return roles
-
-
-def _column(dataset: "Dataset", option: str, typed: str) -> str:
-    from pairloom.data.wording import listed
-
-    # The readers tidy the spaces in a header, and the user may have copied it from the file.
-    for name in (typed, " ".join(typed.split())):
-        if name in dataset.table:
-            return name
-    raise InputError(
-        f"--{option}: {dataset.name} has no column {typed!r}. "
-        f"Its columns are {listed(dataset.table.columns, 20) or 'none'}."
-    )

@@ -19,7 +19,7 @@ from pairloom.data.readers.grid import unique_names
 from pairloom.data.readers.source import explained
 from pairloom.data.scratch import scratch_folder
 from pairloom.errors import InputError
-from pairloom.exchange import fingerprints
+from pairloom.exchange import fingerprints, saved_clusters
 from pairloom.exchange.formats import FORMATS, read_file
 from pairloom.exchange.formats.documents import parse_json
 from pairloom.exchange.formats.pair_file import PairFile, check_size
@@ -27,8 +27,9 @@ from pairloom.exchange.pairs import pair_files
 from pairloom.exchange.rows import cluster_table, current
 from pairloom.exchange.spreadsheet import unguarded
 from pairloom.exchange.tables import csv_bytes, write_table
-from pairloom.project import Project, Snapshot
+from pairloom.project import Project, Snapshot, implied
 from pairloom.project.cache import content_key
+from pairloom.project.restoring import SavedClusters
 from pairloom.project.source import Source
 
 MANIFEST, ROWS, CLUSTERS, NATIVE = "manifest.json", "rows.csv", "clusters.csv", "pairs.csv"
@@ -40,16 +41,17 @@ def write_bundle(project: Project, format: str, file: IO[bytes]) -> None:
     source, snapshot = current(project)
     base = FORMATS[format].base
     entries = fingerprints.entries(source)
-    pairs = pair_files(snapshot.sorted_pairs, source.ids, format)
+    pairs = pair_files(snapshot, format)
     rows = pd.DataFrame({"row": np.arange(len(source.ids)) + (base or 0), "id": source.ids})
     if entries is not None:
         rows[fingerprints.COLUMN] = entries
     manifest = _manifest(project.name, source, snapshot, format) | {"pair_files": list(pairs)}
     files = {
         **pairs,
-        **pair_files(snapshot.sorted_pairs, source.ids, "csv", entries),
+        **pair_files(snapshot, "csv", entries),
         ROWS: csv_bytes(rows),
         CLUSTERS: csv_bytes(cluster_table(snapshot, entries)),
+        saved_clusters.FILE: saved_clusters.write_saved(SavedClusters.from_clustering(snapshot)),
         MANIFEST: json.dumps(manifest, indent=2).encode(),
     }
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -89,6 +91,13 @@ def read_bundle(path: Path) -> list[PairFile]:
         if NATIVE in entries and NATIVE not in manifest["pair_files"]:
             pairs = _with_details(pairs, read_file(unpack(NATIVE)).pairs)
         names = read_file(unpack(CLUSTERS)).names if CLUSTERS in entries else {}
+        saved = None
+        if saved_clusters.FILE in entries:
+            saved = saved_clusters.read_saved(unpack(saved_clusters.FILE).read_text("utf-8-sig"))
+            names = {name: ids for name, ids in names.items() if name not in saved.names}
+            # Labels and locks come back as such, and so imply their pairs again.
+            held = pairs.a.isin(saved.held_ids) & pairs.b.isin(saved.held_ids)
+            pairs = pairs[~(held & pairs.source.isin(implied.SOURCES))]
     return [
         replace(
             listed[0],
@@ -96,6 +105,7 @@ def read_bundle(path: Path) -> list[PairFile]:
             pairs=pairs,
             by_id=True,
             names=names,
+            saved=saved,
             fingerprints=fingerprints.read_entries(rows),
         )
     ]
@@ -123,8 +133,8 @@ def _manifest(name: str, source: Source, snapshot: Snapshot, format: str) -> dic
         "n_rows": len(source.ids),
         "id_column": source.schema.id_column,
         "data_hash": content_key(pack(source.dataset)),
-        "settings": {"n_clusters": snapshot.state.n_clusters, "columns": source.schema.to_dict()},
-        "seed": snapshot.state.seed,
+        "settings": {"n_clusters": snapshot.n_clusters, "columns": source.schema.to_dict()},
+        "seed": snapshot.seed,
         "versions": {each: version(each) for each in ("pairloom", "numpy", "scikit-learn")},
     }
 

@@ -3,7 +3,7 @@
 import re
 import zipfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -20,11 +20,12 @@ from pairloom.exchange.fingerprints import are_as_exported, has_own_ids, renamed
 from pairloom.exchange.formats import read_file
 from pairloom.exchange.formats.pair_file import PairFile, check_count
 from pairloom.exchange.row_order import RowOrderError, look_random
-from pairloom.project import Change, Conflict, Link, Name, Project
-from pairloom.project.changes import Edit
-from pairloom.project.pairs import SortedPairs, rows_of
+from pairloom.project import Commands, Kind, Link, Name, Project
+from pairloom.project.commands import bring_in
+from pairloom.project.draft import Draft
+from pairloom.project.pairs import pair_key, rows_of
+from pairloom.project.restoring import SavedClusters
 from pairloom.project.source import Source
-from pairloom.project.state import pair_key
 from pairloom.project.versions import Roster
 
 
@@ -41,6 +42,7 @@ class Import:
     unmatched: list[str]
     """The ids in pairs that match no row. Their pairs are in `links` and wait unused."""
     notes: list[str]
+    saved: SavedClusters | None = None
 
 
 def read_pairs(path: Path) -> list[PairFile]:
@@ -113,29 +115,45 @@ def match(
         )
     if lost := [name.name for name in names if rows_of(source.ids, name.ids).max() < 0]:
         notes.append(f"No row of the data belongs to the cluster named {listed(lost, len(lost))}.")
-    return Import(_links(file.pairs.assign(a=ends[:, 0], b=ends[:, 1])), names, unmatched, notes)
+    if saved := file.saved:
+        ids = _current_ids(saved.rows.index.to_numpy(object), renamed, source)
+        saved = replace(saved, rows=saved.rows.set_axis(pd.Index(ids, dtype=object)))
+        if rows_of(source.ids, ids).max(initial=-1) < 0:
+            raise InputError(f"{file.name}: none of its rows is in the data. Check the id column.")
+    links = _links(file.pairs.assign(a=ends[:, 0], b=ends[:, 1]))
+    return Import(links, names, unmatched, notes, saved)
 
 
-def new_changes(project: Project, links: list[Link], names: list[Name]) -> list[Change]:
-    """Leave out what the project already holds, so that importing a file twice does nothing."""
-    state = project.state
-
-    def adds(link: Link) -> bool:
-        stored = state.statements.get(pair_key(link.a, link.b, link.same))
-        return stored is None or (link.confirmed and not stored.confirmed)
-
-    def is_known(name: str) -> bool:
-        return name in state.names or all(part in state.names for part in name.split(" + "))
-
-    return [*filter(adds, links), *(name for name in names if not is_known(name.name))]
+def draft_of(project: Project, found: Import) -> Draft:
+    """What the import would change, found without clustering."""
+    bring_in(draft := Draft(project.clustering()), found.links, found.names, found.saved)
+    return draft
 
 
-def conflicts_from(project: Project, changes: Sequence[Change]) -> list[Conflict]:
-    """The contradictions that the changes would add, found without clustering."""
-    before = project.state
-    after = before.after([Edit(-1, "", "", "import", tuple(changes))])
-    conflicts = SortedPairs.from_statements(after.statements.values(), project.ids).conflicts
-    return [each for each in conflicts if pair_key(*each.pair[:3]) not in before.statements]
+def add_whole(commands: Commands, file_name: str, found: Import) -> bool:
+    """Save an import, unless some of its pairs would have to wait."""
+    if conflicts := draft_of(commands.project, found).new_conflicts():
+        more = f" {len(conflicts) - 1:,} more pairs conflict." if conflicts[1:] else ""
+        raise InputError(f"{file_name} holds a contradiction. {conflicts[0]}{more}")
+    return commands.add(Kind.IMPORT, found.links, found.names, found.saved)
+
+
+def import_file(commands: Commands, path: Path) -> bool:
+    source = commands.project.source
+    return add_whole(commands, path.name, joined([match(f, source) for f in read_pairs(path)]))
+
+
+def joined(imports: Sequence[Import]) -> Import:
+    saved = [each.saved for each in imports if each.saved]
+    if len(saved) > 1:
+        raise InputError("Import one bundle at a time: each brings its own clusters.")
+    return Import(
+        [link for each in imports for link in each.links],
+        [name for each in imports for name in each.names],
+        list(dict.fromkeys(name for each in imports for name in each.unmatched)),
+        [note for each in imports for note in each.notes],
+        *saved,
+    )
 
 
 def _by_order(
@@ -144,6 +162,7 @@ def _by_order(
     """By its number in the file, each row's id now, if nothing casts doubt on the rows' order."""
     ends = file.pairs[["a", "b"]].to_numpy(object) if numbers is None else numbers
     anchors = np.array([each for ids in file.names.values() for each in ids], object)
+    anchors = np.append(anchors, file.saved.rows.index) if file.saved else anchors
     named = pd.Index(np.append(ends, anchors), dtype=object).unique()
 
     def rows_in(then: Roster | Source) -> np.ndarray:

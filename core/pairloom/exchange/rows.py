@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from itertools import count
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from pairloom.exchange.formats import names
 from pairloom.exchange.same_workbook import write_same_workbook
 from pairloom.exchange.tables import arrow_table, write_table, write_text
 from pairloom.project import ASIDE, Project, Snapshot
-from pairloom.project.gestures import NAME_ANCHORS
+from pairloom.project.shaping import ANCHORS
 from pairloom.project.snapshot import Placement
 from pairloom.project.source import Source
 
@@ -25,10 +25,18 @@ ADDED = ("cluster", "cluster_name", "confidence")
 
 def current(project: Project) -> tuple[Source, Snapshot]:
     """The data and its clusters, from the same moment even if someone is replacing the data."""
-    while True:
-        snapshot, source = project.snapshot(), project.source
-        if snapshot.ids is source.ids:
-            return source, snapshot
+    snapshot = project.snapshot()
+    return snapshot.source, snapshot
+
+
+def cluster_columns(placed: Placement) -> dict[str, Any]:
+    outside = placed.labels == ASIDE
+    columns = {
+        "cluster": pd.arrays.IntegerArray(placed.labels.astype(np.int64) + 1, outside),
+        "cluster_name": placed.names,
+        "confidence": np.where(outside, np.nan, placed.confidence.astype(float).round(4)),
+    }
+    return columns if placed.novel is None else columns | {"novel": placed.novel}
 
 
 def labelled_rows(
@@ -42,13 +50,7 @@ def labelled_rows(
 
     Clusters are numbered from 1, as on screen. A row in none has no number or confidence.
     """
-    placed = placed or snapshot.placement
-    outside = placed.labels == ASIDE
-    added = {
-        "cluster": pd.arrays.IntegerArray(placed.labels.astype(np.int64) + 1, outside),
-        "cluster_name": placed.names,
-        "confidence": np.where(outside, np.nan, placed.confidence.astype(float).round(4)),
-    }
+    added = cluster_columns(placed or snapshot.placement)
     if not with_names:
         del added["cluster_name"]
     table = dataset.table if len(dataset.table.columns) else pd.DataFrame({"id": ids.astype("str")})
@@ -134,7 +136,7 @@ def cluster_table(snapshot: Snapshot, entries: np.ndarray | None) -> pd.DataFram
     total, records = sum(snapshot.sizes.values()), []
     for cluster, size in snapshot.sizes.items():
         members = snapshot.members(cluster)
-        anchors = snapshot.core_rows(members, NAME_ANCHORS)
+        anchors = snapshot.core_rows(members, ANCHORS)
         records.append(
             {
                 "cluster": cluster + 1,

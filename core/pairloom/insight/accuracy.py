@@ -75,7 +75,10 @@ def sample_pairs(
         pairs.append((row, rng.choice(mates[mates != row])))
     if n_together < size:
         rows = rng.choice(clustered, size - n_together)
-        rivals = runner_up[rows]
+        rivals = [
+            rival if rival >= 0 else rng.choice([each for each in members if each != own])
+            for own, rival in zip(labels[rows], runner_up[rows], strict=True)
+        ]
         pairs += [
             (row, rng.choice(members[rival])) for row, rival in zip(rows, rivals, strict=True)
         ]

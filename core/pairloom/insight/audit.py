@@ -11,8 +11,7 @@ import numpy as np
 from pairloom.insight.accuracy import Estimate, estimate_accuracy, sample_pairs
 from pairloom.project import Link, Project, Snapshot
 from pairloom.project.cache import content_key
-from pairloom.project.pairs import rows_of
-from pairloom.project.state import pair_key
+from pairloom.project.pairs import pair_key, rows_of
 from pairloom.project.store import now
 
 AUDIT_SIZE = 40
@@ -144,7 +143,7 @@ def latest_verdict(project: Project) -> Verdict | None:
 
 def unkept_answers(project: Project, author: str) -> list[Link]:
     """Return the answers of this author's finished audits that are not yet pairs."""
-    stored, links = project.state.statements, {}
+    stored, links = project.state.pairs, {}
     for audit in _load(project):
         if audit.author != author or not _is_over(project, audit):
             continue

@@ -18,10 +18,10 @@ from pairloom.insight.contrast import (
 )
 from pairloom.insight.geometry import Centres, exemplars, members_by_cluster
 from pairloom.insight.rows import take_rows
+from pairloom.numeric.sampling import thinned
 from pairloom.project import Project, Snapshot
 from pairloom.project.cache import content_key
 from pairloom.project.source import Source
-from pairloom.project.steering import thinned
 
 SAMPLE_ROWS, SAMPLE_CELLS = 30_000, 2_000_000
 N_EXAMPLES, N_TRAITS, N_KEYWORDS = 24, 8, 10
@@ -65,7 +65,8 @@ def describe_clusters(project: Project, snapshot: Snapshot | None = None) -> lis
 
     Sizes and borderline rows come from all rows; on large data the rest comes from a sample.
     """
-    source, snapshot = project.source, snapshot or project.snapshot()
+    snapshot = snapshot or project.snapshot()
+    source = snapshot.source
     key = content_key(snapshot.labels, snapshot.confidence)
     known, profiles = _latest.get(source, ("", []))
     if known != key:
@@ -83,7 +84,7 @@ def _profiles(source: Source, snapshot: Snapshot) -> list[ClusterProfile]:
     contrasts = _contrasts(table, schema, sample)
     words = _keywords(table, schema, sample)
     known_labels = _known_labels(table, schema, sample)
-    centres = Centres(snapshot.model.embedding_, labels)
+    centres = Centres(snapshot.embedding, labels)
 
     profiles = []
     for group, (cluster, rows) in enumerate(members.items()):
@@ -101,7 +102,7 @@ def _profiles(source: Source, snapshot: Snapshot) -> list[ClusterProfile]:
                 confidence=float(confidence[rows].mean()),
                 typical=candidates[exemplars(centres.embedding[candidates], N_EXAMPLES)].tolist(),
                 borderline=borderline.tolist(),
-                rivals=snapshot.runner_up[borderline].tolist() if len(members) > 1 else [],
+                rivals=_rivals(snapshot, borderline, centres.closest(cluster)),
                 closest=centres.closest(cluster).tolist(),
                 traits=strongest_traits(contrasts, group, N_TRAITS),
                 keywords=words[group],
@@ -109,6 +110,13 @@ def _profiles(source: Source, snapshot: Snapshot) -> list[ClusterProfile]:
             )
         )
     return sorted(profiles, key=lambda profile: -profile.size)
+
+
+def _rivals(snapshot: Snapshot, rows: np.ndarray, closest: np.ndarray) -> list[int]:
+    """The engine has no runner-up for a row if it sees no second cluster there."""
+    if not len(closest):
+        return []
+    return np.where(snapshot.runner_up[rows] < 0, closest[0], snapshot.runner_up[rows]).tolist()
 
 
 def _contrasts(

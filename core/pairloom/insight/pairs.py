@@ -1,6 +1,6 @@
-"""Every stored pair as one table, with what is worth knowing about each, and edits to them."""
+"""Every stored pair as one table, with what is worth knowing about each."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -10,10 +10,9 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 
 from pairloom.cluster import SLIP_TRUST
 from pairloom.constraints.pairs import components
-from pairloom.errors import InputError
 from pairloom.insight.rows import find_rows
-from pairloom.project import Change, Link, Pair, Project, Snapshot, Unlink
-from pairloom.project.state import Statement, pair_key
+from pairloom.project import Pair, Project, Snapshot
+from pairloom.project.pairs import pair_key
 
 _tables: WeakKeyDictionary[Snapshot, pd.DataFrame] = WeakKeyDictionary()
 
@@ -58,35 +57,6 @@ def search_pairs(project: Project, table: pd.DataFrame, query: str) -> pd.DataFr
     return pd.concat([table[exact], table[found & ~exact]])
 
 
-def flip(project: Project, pair: Pair) -> list[Change]:
-    """Turn a must-link into a cannot-link or back, keeping its note."""
-    note = _as_stored(project, pair).note or None
-    return [*delete([pair]), Link(pair.a, pair.b, not pair.same, source="flip", note=note)]
-
-
-def confirm(project: Project, pair: Pair) -> list[Change]:
-    return [] if _as_stored(project, pair).confirmed else [Link(pair.a, pair.b, pair.same)]
-
-
-def annotate(project: Project, pair: Pair, note: str) -> list[Change]:
-    """Set a pair's note without confirming it."""
-    note = note.strip()
-    if note == _as_stored(project, pair).note:
-        return []
-    return [Link(pair.a, pair.b, pair.same, confirmed=False, note=note)]
-
-
-def delete(pairs: Iterable[Pair]) -> list[Change]:
-    return [Unlink(pair.a, pair.b, pair.same) for pair in pairs]
-
-
-def _as_stored(project: Project, pair: Pair) -> Statement:
-    """Refuse to edit, and so bring back, a pair that has gone since it was shown."""
-    if stored := project.state.statements.get(pair_key(pair.a, pair.b, pair.same)):
-        return stored
-    raise InputError("That pair was flipped or deleted after it was shown, so nothing was changed.")
-
-
 def _build_table(snapshot: Snapshot) -> pd.DataFrame:
     waiting = [conflict.pair for conflict in snapshot.conflicts]
     pairs = [*snapshot.pairs, *waiting, *snapshot.unmatched]
@@ -102,11 +72,11 @@ def _build_table(snapshot: Snapshot) -> pd.DataFrame:
         table.loc[in_force, "implied"] = implied_by_others(ends, same[in_force])
     table["unmatched"] = (table["row_a"] < 0) | (table["row_b"] < 0)
     table["contradicts"] = ~in_force & ~table["unmatched"]
-    age = {key: place for place, key in enumerate(snapshot.state.statements)}
+    age = {key: place for place, key in enumerate(snapshot.state.pairs)}
     table.index = pd.Index([age[pair_key(pair.a, pair.b, pair.same)] for pair in pairs])
     return table.sort_index()
 
 
 def _trust(snapshot: Snapshot, ends: Sequence[Sequence[int]]) -> list[float]:
-    trust = snapshot.model.trust_
+    trust = snapshot.trust
     return [trust.get((low, high), 1.0) for low, high in ends]

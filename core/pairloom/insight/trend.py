@@ -6,13 +6,14 @@ from typing import Literal, Self
 
 import pandas as pd
 
+from pairloom.project import Kind
 from pairloom.project.history import Step
 
 WINDOW = 20
 SETTLED_SHARE = 0.002  # of the rows, moved by the average recent answer
 WELL_PREDICTED = 0.75
 # These edits restate a pair; counted as answers that moved nothing, they would feign calm.
-NOT_ANSWERS = ("confirm", "note")
+NOT_ANSWERS = (Kind.CONFIRM, Kind.NOTE)
 
 
 def rounded(rows: float) -> str:
@@ -35,10 +36,10 @@ class Trend:
 
     @classmethod
     def from_history(cls, steps: Sequence[Step]) -> Self:
-        """Count each edit that added pairs, be it a click, a gesture or an import, as an answer."""
+        """Count each label and each edit that added pairs, even an import, as an answer."""
         answers, agreement = [], {}
         for step in steps:
-            if step.n_pairs and step.kind not in NOT_ANSWERS:
+            if step.kind == Kind.LABEL or (step.n_pairs and step.kind not in NOT_ANSWERS):
                 answers.append((step.moved, step.predicted))
             if step.agreement is not None:
                 agreement[len(answers)] = step.agreement

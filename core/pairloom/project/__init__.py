@@ -1,16 +1,21 @@
 """A project: the data, the log of edits, and the clusters that follow from them."""
 
-from pairloom.project.changes import Change, Link, Name, SetAside, Setting, Skip, Unlink
+from pairloom.project.changes import Change, Kind, Link, Name, SetAside, Setting, Skip, Unlink
+from pairloom.project.clustering import ASIDE, Clustering
+from pairloom.project.commands import Commands
 from pairloom.project.library import Library, Listing, home
 from pairloom.project.pairs import Conflict, Pair
 from pairloom.project.project import Project
-from pairloom.project.snapshot import ASIDE, Snapshot
+from pairloom.project.snapshot import Snapshot
 from pairloom.project.store import StorageError
 
 __all__ = [
     "ASIDE",
     "Change",
+    "Clustering",
+    "Commands",
     "Conflict",
+    "Kind",
     "Library",
     "Link",
     "Listing",

@@ -46,6 +46,8 @@ class ProjectModel(LocalClustering):
     """The engine, with the rows that gave it nothing to go on, so that both are cached as one."""
 
     blank_: np.ndarray
+    taught = ""
+    """The key of the `Teaching` that it was last given."""
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         return super().to_arrays() | {"blank_rows": self.blank_}

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pairloom.project.changes import Edit, Link
-from pairloom.project.numbering import agreement
-from pairloom.project.snapshot import Snapshot
+from pairloom.project.clustering import Clustering
+from pairloom.project.overlap import agreement
 from pairloom.project.store import Outcome
 
 
@@ -38,16 +38,21 @@ def steps(edits: Sequence[Edit], outcomes: Sequence[Outcome]) -> list[Step]:
     return found
 
 
+def outcome(
+    seq: int, before: Clustering, after: Clustering, foreseen: bool | None = None
+) -> Outcome:
+    truth, moved = after.source.truth, int(np.count_nonzero(before.labels != after.labels))
+    return seq, moved, foreseen, None if truth is None else agreement(after.labels, truth)
+
+
 def measure(
-    edits: Sequence[Edit], before: Snapshot, after: Snapshot, truth: np.ndarray | None
+    edits: Sequence[Edit], before: Clustering, after: Clustering, shown: Clustering | None
 ) -> list[Outcome]:
-    """Return the outcomes of the edits that lead from one snapshot to the next."""
-    moved = int(np.count_nonzero(before.labels != after.labels))
-    score = None if truth is None else agreement(after.labels, truth)
+    """Return the outcomes of edits that were made while `shown` was, and answered together."""
     return [
-        (edit.seq, moved, _predicted(edit, before), score)
+        outcome(edit.seq, before, after, _predicted(edit, before, shown))
         if edit is edits[-1]
-        else (edit.seq, None, _predicted(edit, before), None)
+        else (edit.seq, None, _predicted(edit, before, shown), None)
         for edit in edits
     ]
 
@@ -56,10 +61,12 @@ def _links(edit: Edit) -> list[Link]:
     return [change for change in edit.changes if isinstance(change, Link)]
 
 
-def _predicted(edit: Edit, before: Snapshot) -> bool | None:
+def _predicted(edit: Edit, before: Clustering, shown: Clustering | None) -> bool | None:
     if len(links := _links(edit)) != 1:
         return None
     a, b = before.rows_of([links[0].a, links[0].b])
-    if min(a, b) < 0 or before.pair_set.implied([(a, b)])[0]:
+    if min(a, b) < 0:
+        return None
+    if shown and shown.source is before.source and shown.pair_set.implied([(a, b)])[0]:
         return None
     return bool(before.labels[a] == before.labels[b]) == links[0].same

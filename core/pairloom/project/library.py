@@ -1,5 +1,6 @@
 """A folder of projects."""
 
+import getpass
 import os
 import re
 import threading
@@ -8,6 +9,7 @@ from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from numbers import Integral
 from pathlib import Path
 from weakref import WeakValueDictionary
 
@@ -19,6 +21,7 @@ from pairloom.errors import InputError
 from pairloom.numeric.memory import release_memory
 from pairloom.numeric.progress import Progress
 from pairloom.project.cache import ArrayCache
+from pairloom.project.commands import check_method
 from pairloom.project.project import Project
 from pairloom.project.source import Source
 from pairloom.project.store import GONE, StorageError, Store, in_use
@@ -33,11 +36,20 @@ def home() -> Path:
     return Path(os.environ.get("PAIRLOOM_HOME") or user_data_path("pairloom", False)).expanduser()
 
 
-def check_cluster_count(n_clusters: int | str) -> None:
+def login_name() -> str:
+    with suppress(KeyError, OSError):  # a container's user may have no name
+        return getpass.getuser()
+    return "Me"
+
+
+def check_settings(n_clusters: int | str, seed: int, method: str) -> None:
     if n_clusters != "auto" and n_clusters not in range(1, MAX_CLUSTERS + 1):
         raise InputError(
             f"The number of clusters must be auto, or from 1 to {MAX_CLUSTERS}; got {n_clusters}."
         )
+    if not (isinstance(seed, Integral) and 0 <= seed < 2**32):
+        raise InputError(f"The seed must be a whole number from 0 to {2**32 - 1}; got {seed!r}.")
+    check_method(method)
 
 
 @dataclass(frozen=True)
@@ -73,14 +85,17 @@ class Library:
         schema: Schema,
         n_clusters: int | str,
         progress: Progress | None = None,
+        seed: int = 0,
+        method: str = "default",
     ) -> Project:
-        check_cluster_count(n_clusters)
+        check_settings(n_clusters, seed, method)
+        n_clusters, seed = n_clusters if n_clusters == "auto" else int(n_clusters), int(seed)
         source = Source.new(dataset, schema)
         source.check(progress)
 
         def write(draft: Path) -> None:
             with closing(Store.create(draft)) as store, store.transaction():
-                store.describe(dataset.name, n_clusters)
+                store.describe(dataset.name, n_clusters, seed, method)
                 Versions(store).add(source)
 
         store = Store.open(self._add(write))
@@ -106,9 +121,14 @@ class Library:
         path = self._path(project_id)
         if not path.is_file():
             raise StorageError(GONE)
-        project = self._live.get(project_id) or Project.from_file(path, self.cache)
+        project = self._live.get(project_id) or Project.from_file(
+            path, self.cache, saves_results=True
+        )
         project.refresh()
         return self._keep(project)
+
+    def holds(self, path: Path) -> bool:
+        return path.suffix == SUFFIX and path.resolve().parent == self._projects.resolve()
 
     def recent(self) -> list[Listing]:
         """List the projects, the most recently edited first."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pairloom.data import Dataset, Schema, aligned, column_text, row_fingerprints
+from pairloom.data import Dataset, Schema, aligned, carry_over, column_text, row_fingerprints
 from pairloom.data.ids import completed_ids, naming_column
 from pairloom.data.images import image_column
 from pairloom.data.matching import Follow, Matching, match_rows, positions
@@ -19,7 +19,6 @@ from pairloom.project.pictures import with_kept_pictures, with_picture_hashes
 from pairloom.project.source import Source
 from pairloom.project.versions import Versions
 
-SERIALS_PER_VERSION = 1 << 32
 MARKED = re.compile(r"(?P<id>.+) \((?P<column>.+)\)", re.DOTALL)
 """How format 1 renamed the id of a missing row when the id column changed."""
 
@@ -48,15 +47,20 @@ def plan(
         their_ids, theirs = _inherited(earlier, match_rows(new, earlier).rows)
         back = (serials < 0) & (theirs >= 0) & ~np.isin(theirs, np.append(old.serials, serials))
         ids[back], serials[back] = their_ids[back], theirs[back]
-    fresh = versions.numbers()[0] * SERIALS_PER_VERSION + np.arange(len(serials))
-    new.serials = np.where(serials < 0, fresh, serials)
-    if naming_column(dataset, schema) is None:
-        new.ids = completed_ids(dataset, ids).astype(object)
+    _identify(versions, new, ids, serials)
     pictured_by = image_column(old.dataset, old.schema)
     renumbered = matching.follow == "content" and matching.disputed
     followed = matching.rows if renumbered and pictured_by == matching.column else None
     new.dataset = with_kept_pictures(dataset, old, followed)
     return Replacement(new, matching, old)
+
+
+def plan_longer(versions: Versions, old: Source, dataset: Dataset) -> Replacement:
+    """Plan for data that starts with the current rows, and whose other rows are all new."""
+    new, rows = Source.new(dataset, carry_over(old.schema, dataset)), np.arange(dataset.n_rows)
+    rows[len(old.ids) :] = -1
+    _identify(versions, new, *_inherited(old, rows))
+    return Replacement(new, Matching(rows), old)
 
 
 def turn(versions: Versions, log: Log, new: Source) -> list[Change]:
@@ -96,6 +100,13 @@ def find_rows(versions: Versions, version: int, ids: list[str], new: Source) -> 
             departed = versions.load(1).dataset.departed
             rows[unseen] = np.maximum(rows[unseen], _find_departed(names, departed, new))
     return rows
+
+
+def _identify(versions: Versions, new: Source, ids: np.ndarray, serials: np.ndarray) -> None:
+    """Give the rows the ids and serial numbers that they inherit, and the others unused ones."""
+    new.serials = np.where(serials < 0, versions.last_serial() + np.cumsum(serials < 0), serials)
+    if naming_column(new.dataset, new.schema) is None:
+        new.ids = completed_ids(new.dataset, ids).astype(object)
 
 
 def _find_unseen(ids: pd.Index, column: str | None, new: Source) -> np.ndarray:

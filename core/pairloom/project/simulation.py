@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from pairloom.project import gestures
 from pairloom.project.changes import Skip
-from pairloom.project.numbering import agreement
+from pairloom.project.commands import linking
+from pairloom.project.overlap import agreement
 from pairloom.project.snapshot import Snapshot
 
 AUTHOR = "Simulated expert"
@@ -34,7 +34,7 @@ class Simulation:
         if same is None:
             self.snapshot = before.after([Skip(a, b)])
         else:
-            answer = gestures.link(before.state, AUTHOR, a, b, same, "question")
+            answer = linking(before, AUTHOR, a, b, same, "question")
             self.snapshot = before.after(answer, AUTHOR)
         self.last = (*before.question, same)
         self.moved = np.flatnonzero(before.labels != self.snapshot.labels)

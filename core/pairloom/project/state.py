@@ -1,29 +1,28 @@
-"""What a run of edits adds up to, before any clustering."""
+"""What the edits that stand add up to, apart from the partition: pairs and settings."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
-from pairloom.project.changes import Change, Edit, Link, Name, SetAside, Setting, Skip, Unlink
-
-PairKey = tuple[str, str, bool]
-
-
-class Statement(NamedTuple):
-    """A stored pair, by id."""
-
-    a: str
-    b: str
-    same: bool
-    confirmed: bool
-    author: str
-    source: str
-    note: str
-    created_at: str
+from pairloom.project.changes import (
+    Amend,
+    Change,
+    Edit,
+    Link,
+    Name,
+    SetAside,
+    Setting,
+    Skip,
+    Unlink,
+)
+from pairloom.project.pairs import Pair, PairKey, pair_key
 
 
-def pair_key(a: str, b: str, same: bool) -> PairKey:
-    return (a, b, same) if a <= b else (b, a, same)
+class Claim(NamedTuple):
+    """The rows of a `Name`, and the edit that gave it."""
+
+    ids: Sequence[str]
+    seq: int
 
 
 @dataclass
@@ -32,16 +31,17 @@ class State:
 
     n_clusters: int | str
     seed: int = 0
-    statements: dict[PairKey, Statement] = field(default_factory=dict)
+    pairs: dict[PairKey, Pair] = field(default_factory=dict)
     """Oldest first. Both kinds may be stored for the same two rows: that is a disagreement."""
-    names: dict[str, Sequence[str]] = field(default_factory=dict)
+    claims: dict[str, Claim] = field(default_factory=dict)
     aside: frozenset[str] = frozenset()
     skipped: tuple[tuple[str, str], ...] = ()
     method: str = "default"
+    added: int = 0
+    """The partition's `added` when `n_clusters` was set."""
 
     def after(self, edits: Iterable[Edit]) -> Self:
-        state = type(self)(**vars(self))
-        state.statements, state.names = dict(self.statements), dict(self.names)
+        state = replace(self, pairs=dict(self.pairs), claims=dict(self.claims))
         for edit in edits:
             for change in edit.changes:
                 state._apply(change, edit)
@@ -51,31 +51,36 @@ class State:
         match change:
             case Link():
                 self._link(change, edit)
+            case Amend(a, b, same) if pair := self.pairs.get(key := pair_key(a, b, same)):
+                given = {name: value for name, value in vars(change).items() if value is not None}
+                given.update(a=pair.a, b=pair.b)
+                self.pairs[key] = pair._replace(**given)
             case Unlink(a, b, same):
                 for kind in (True, False) if same is None else (same,):
-                    self.statements.pop(pair_key(a, b, kind), None)
+                    self.pairs.pop(pair_key(a, b, kind), None)
             case Skip(a, b):
                 self.skipped += ((a, b),)
             case Name(name, ids):
-                self.names.pop(name, None)
+                self.claims.pop(name, None)
                 if ids:
-                    self.names[name] = ids
+                    self.claims[name] = Claim(ids, edit.seq)
             case SetAside(ids, aside):
                 self.aside = self.aside.union(ids) if aside else self.aside.difference(ids)
-            case Setting("n_clusters", value):
-                self.n_clusters = value
+            case Setting("n_clusters", value, added):
+                self.n_clusters, self.added = value, added
             case Setting("method", str(value)):
                 self.method = value
 
     def _link(self, link: Link, edit: Edit) -> None:
         key = pair_key(link.a, link.b, link.same)
-        if earlier := self.statements.get(key):
-            self.statements[key] = earlier._replace(
+        if earlier := self.pairs.get(key):
+            self.pairs[key] = earlier._replace(
                 confirmed=earlier.confirmed or link.confirmed,
                 note=earlier.note if link.note is None else link.note,
+                overruled=False,
             )
         elif link.a != link.b or not link.same:
-            self.statements[key] = Statement(
+            self.pairs[key] = Pair(
                 link.a,
                 link.b,
                 link.same,

@@ -17,12 +17,12 @@ from typing import Any, Self
 
 from pairloom.errors import InputError
 from pairloom.project.cache import content_key
-from pairloom.project.changes import Change, Edit, from_json, to_json
+from pairloom.project.changes import Change, Edit, Result, from_json, to_json
 
 APPLICATION_ID = 0x504C4F4D  # "PLOM"
 FORMAT_VERSION = 2
 CHUNK_BYTES = 32 << 20  # SQLite caps a value at 1 GB, and copies it while writing
-FIRST_TABLES = (
+SHARED_TABLES = (
     "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
     "CREATE TABLE data (name TEXT, chunk INTEGER, bytes BLOB NOT NULL, PRIMARY KEY (name, chunk))",
     "CREATE TABLE images (name TEXT PRIMARY KEY, bytes BLOB NOT NULL)",
@@ -30,11 +30,20 @@ FIRST_TABLES = (
     " created_at TEXT NOT NULL, kind TEXT NOT NULL, changes TEXT NOT NULL, target INTEGER)",
     "CREATE TABLE outcomes (seq INTEGER PRIMARY KEY, moved INTEGER, predicted INTEGER,"
     " agreement REAL)",
-    "CREATE TABLE numberings (partition TEXT PRIMARY KEY, numbers TEXT NOT NULL)",
 )
-ADDED_TABLES = ("CREATE TABLE versions (number INTEGER PRIMARY KEY, about TEXT NOT NULL)",)
-"""New in format 2. A file may lack any of them until `upgrade` is called."""
-LATEST = "SELECT seq, uid FROM edits ORDER BY seq DESC LIMIT 1"
+TABLES = {
+    1: {
+        *SHARED_TABLES,
+        "CREATE TABLE numberings (partition TEXT PRIMARY KEY, numbers TEXT NOT NULL)",
+    },
+    2: {
+        *SHARED_TABLES,
+        "CREATE TABLE versions (number INTEGER PRIMARY KEY, about TEXT NOT NULL)",
+        "CREATE TABLE results (seq INTEGER PRIMARY KEY, uid TEXT NOT NULL,"
+        " after_edit INTEGER NOT NULL, changes TEXT NOT NULL)",
+    },
+}
+"""By format version."""
 GONE = "There is no such project here. It may have been deleted or moved."
 
 Outcome = tuple[int, int | None, bool | None, float | None]
@@ -71,15 +80,13 @@ class Store:
         self._watched: tuple[int, ...] | None = None
         """How the file last looked from outside, if it is being watched."""
         self._origin: object = None
-        self._latest: list[tuple[int, str]] = []
+        self._latest: list[tuple[str, int, str]] = []
 
     @classmethod
     def create(cls, path: Path | None) -> Self:
         store = cls(path, "rwc")
         with store.transaction() as db:
             db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-            for table in FIRST_TABLES:
-                db.execute(table)
             store.upgrade()
         return store
 
@@ -102,7 +109,8 @@ class Store:
     def upgrade(self) -> None:
         """Give the file the current format's tables."""
         with self.transaction() as db:
-            for table in set(ADDED_TABLES) - self._layout():
+            db.execute("DROP TABLE IF EXISTS numberings")
+            for table in sorted(TABLES[FORMAT_VERSION] - self._layout()):
                 db.execute(table)
             db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
@@ -138,7 +146,7 @@ class Store:
             self._db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
             with self._db:
                 yield self._db
-                latest = self._read(LATEST)
+                latest = self._last_entries()
             self._latest = latest
             if writing and self._watched:
                 self._watched = self._status()
@@ -161,9 +169,11 @@ class Store:
         rows = [(key, json.dumps(value)) for key, value in values.items()]
         self._write("REPLACE INTO meta VALUES (?, ?)", rows)
 
-    def describe(self, name: str, n_clusters: int | str, seed: int = 0) -> None:
+    def describe(
+        self, name: str, n_clusters: int | str, seed: int = 0, method: str = "default"
+    ) -> None:
         """Give a new project its name and the settings that its log starts from."""
-        self.put(name=name, created_at=now(), n_clusters=n_clusters, seed=seed)
+        self.put(name=name, created_at=now(), n_clusters=n_clusters, seed=seed, method=method)
 
     def versions(self) -> dict[int, dict[str, Any]]:
         """Describe each version of the data. Format 1 held only one, described in `meta`."""
@@ -220,14 +230,22 @@ class Store:
         with self.transaction(writing=False):
             return bool(self._read("SELECT 1 FROM edits WHERE uid = ?", uid))
 
-    def edits_after(self, seq: int) -> list[Edit]:
+    def entries_after(self, edit: int, result: int) -> list[Edit | Result]:
+        """Return the later edits and results, in the order in which they were written."""
         query = "SELECT seq, author, created_at, kind, changes, target FROM edits WHERE seq > ?"
         with self.transaction(writing=False):
-            found = self._read(query, seq)
-        return [
-            Edit(number, author, created_at, kind, from_json(changes), target)
-            for number, author, created_at, kind, changes, target in found
-        ]
+            edits, results = self._read(query, edit), []
+            if self.format > 1:
+                results = self._read(
+                    "SELECT seq, after_edit, changes FROM results WHERE seq > ?", result
+                )
+        entries: dict[tuple[int, int], Edit | Result] = {
+            (seq, 0): Edit(seq, author, created_at, kind, from_json(changes), target)
+            for seq, author, created_at, kind, changes, target in edits
+        }
+        for seq, after, changes in results:
+            entries[after, seq] = Result(seq, after, from_json(changes))
+        return [entries[place] for place in sorted(entries)]
 
     def last_edited(self) -> str | None:
         found = self._read("SELECT created_at FROM edits ORDER BY seq DESC LIMIT 1")
@@ -236,15 +254,13 @@ class Store:
     def outcomes(self) -> list[Outcome]:
         return self._read("SELECT * FROM outcomes ORDER BY seq")
 
-    def numbering(self, partition: str) -> list[int] | None:
-        found = self._read("SELECT numbers FROM numberings WHERE partition = ?", partition)
-        return json.loads(found[0][0]) if found else None
+    def last_measured(self) -> int:
+        return self._read("SELECT max(seq) FROM outcomes")[0][0] or 0
 
-    def record(self, outcomes: Iterable[Outcome], numberings: Mapping[str, list[int]]) -> None:
-        rows = [(partition, json.dumps(numbers)) for partition, numbers in numberings.items()]
-        with self.transaction() as db:
-            db.executemany("INSERT OR IGNORE INTO outcomes VALUES (?, ?, ?, ?)", outcomes)
-            db.executemany("INSERT OR IGNORE INTO numberings VALUES (?, ?)", rows)
+    def record(self, results: Iterable[Result], outcomes: Iterable[Outcome]) -> None:
+        rows = [(r.number, uuid.uuid4().hex, r.after, to_json(r.changes)) for r in results]
+        self._write("INSERT INTO results VALUES (?, ?, ?, ?)", rows)
+        self._write("INSERT OR IGNORE INTO outcomes VALUES (?, ?, ?, ?)", outcomes)
 
     def copy_to(self, path: Path) -> None:
         """Write a compact copy, free of the deleted data that unused pages may still hold."""
@@ -282,17 +298,24 @@ class Store:
                 f" this one reads up to {FORMAT_VERSION}). Update Pairloom to open it."
             )
         # A file from elsewhere could hold views or triggers, so its layout must be exactly ours.
-        if application != APPLICATION_ID or self._layout() - {*ADDED_TABLES} != {*FIRST_TABLES}:
+        if application != APPLICATION_ID or self._layout() != TABLES.get(self.format):
             raise StorageError(f"{self._name} is not a Pairloom project.")
         with self.readable():
             self._origin = self.get("created_at"), self.get("n_clusters"), self.versions()[1]["key"]
-        self._latest, self._watched = self._read(LATEST), status
+        self._latest, self._watched = self._last_entries(), status
 
     def _layout(self) -> set[str]:
         return {sql for (sql,) in self._read("SELECT sql FROM sqlite_master") if sql}
 
-    def _has(self, seq: int, uid: str) -> bool:
-        return bool(self._read("SELECT 1 FROM edits WHERE seq = ? AND uid = ?", seq, uid))
+    def _last_entries(self) -> list[tuple[str, int, str]]:
+        query = "SELECT '{0}', seq, uid FROM {0} ORDER BY seq DESC LIMIT 1"
+        tables = ("edits", "results")[: self.format]
+        return [entry for table in tables for entry in self._read(query.format(table))]
+
+    def _has(self, table: str, seq: int, uid: str) -> bool:
+        if table == "results" and self.format == 1:
+            return False
+        return bool(self._read(f"SELECT 1 FROM {table} WHERE seq = ? AND uid = ?", seq, uid))
 
     def _read(self, query: str, *values: object) -> list[Any]:
         with self._lock, self._explained():

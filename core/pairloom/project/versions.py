@@ -12,6 +12,7 @@ import pandas as pd
 
 from pairloom.data import Schema, pack, unpack
 from pairloom.project.cache import content_key
+from pairloom.project.changes import MAX_SERIALS
 from pairloom.project.source import Source
 from pairloom.project.store import Store
 
@@ -61,13 +62,19 @@ class Versions:
         """Return the versions' numbers, the newest first."""
         return sorted(self.store.versions(), reverse=True)
 
+    def last_serial(self) -> int:
+        if self.store.format == 1:
+            return len(self.roster(1).ids) - 1
+        return max(about["last_serial"] for about in self.store.versions().values())
+
     def roster(self, version: int) -> Roster:
         about = self.store.versions()[version]
         ids = pd.Index(json.loads(self.store.read_part(about["parts"][IDS])), dtype=object)
         serials = np.arange(len(ids))
         if SERIALS in about["parts"]:
             serials = np.frombuffer(self.store.read_part(about["parts"][SERIALS]), "<i8")
-        if len(serials) != len(ids) or not pd.Index(serials).is_unique:
+        possible = ((serials >= 0) & (serials < MAX_SERIALS)).all()
+        if len(serials) != len(ids) or not (possible and pd.Index(serials).is_unique):
             raise ValueError("The rows' serial numbers do not fit their ids.")
         return Roster(version, about["name"], Schema.from_dict(about["schema"]), ids, serials)
 
@@ -98,7 +105,7 @@ class Versions:
         """Store a new version, and tell `source` its number and key."""
         store, dataset = self.store, source.dataset
         with store.transaction():
-            self._migrate()
+            self.migrate()
             known, packed = store.versions(), pack(dataset)
             parts = {}
             if same_data_as:  # packed again, the same table need not give the same bytes
@@ -114,7 +121,7 @@ class Versions:
             key = content_key(parts, schema, store.get("data_key"))
             source.key, source.version = key, max(known, default=0) + 1
             about = {"name": dataset.name, "key": key, "schema": schema, "parts": parts}
-            store.put_version(source.version, about)
+            store.put_version(source.version, about | {"last_serial": int(source.serials.max())})
             store.put(n_rows=dataset.n_rows)
             self.attach(source)
 
@@ -126,19 +133,21 @@ class Versions:
     def renew_keys(self) -> None:
         """A foreign file's own hashes are no safe keys to the shared cache."""
         with self.store.transaction():
-            self._migrate()
+            self.migrate()
             self.store.put(data_key=uuid.uuid4().hex)
             for number, about in self.store.versions().items():
                 self.store.put_version(number, about | {"key": uuid.uuid4().hex})
 
-    def _migrate(self) -> None:
+    def migrate(self) -> None:
         """Make the data of a format 1 file its first version. Nothing is copied or rewritten."""
         if self.store.format == 1:
             about = self.store.versions()[1]
             pictures = json.dumps(self.pictures(1).stored_as).encode()
             about["parts"][PICTURES] = self.store.write_part(pictures)
+            about["last_serial"] = self.last_serial()
             self.store.upgrade()
             self.store.put_version(1, about)
+            self.store.put(recomputed=True)
 
     def _write_images(self, images: Mapping[str, bytes]) -> dict[str, str]:
         if isinstance(images, ChainMap):

@@ -15,7 +15,7 @@ from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pairloom.errors import InputError
-from pairloom.project import Library, Project, StorageError
+from pairloom.project import Commands, Library, Project, StorageError
 from pairloom.ui.access import Visitor, account_menu, admit
 from pairloom.ui.text import counted, describe, plain
 from pairloom.ui.unsaved import unsaved
@@ -56,11 +56,17 @@ class Visit:
                 st.rerun()  # `frame` says what is wrong
             raise
 
+    @property
+    def commands(self) -> Commands:
+        return Commands(self.project, self.author)
+
 
 def frame(title: str, needs_project: bool = True, needs_clusters: bool = True) -> Visit:
     """Start a page. The script stops here unless the visitor may go on and the project is ready."""
     st.set_page_config(f"{title} · Pairloom", (HERE / "logo.svg").read_text(), layout="wide")
     st.html(_styles())
+    with st.container(key="scripts"):
+        st.html(_scripts(), unsafe_allow_javascript=True)
     visitor = admit()
     visit = Visit(visitor, st.query_params.get("project", ""))
     project, problem = _open(visit)
@@ -89,6 +95,11 @@ def _styles() -> str:
     return f"<style>{''.join(path.read_text('utf-8') for path in HERE.glob('*.css'))}</style>"
 
 
+@cache
+def _scripts() -> str:
+    return f"<script>{{{(HERE / 'single_clicks.js').read_text('utf-8')}}}</script>"
+
+
 def _script(page: str) -> str:
     return HOME if page.lower() == "home" else f"pages/{page.lower()}.py"
 
@@ -105,6 +116,8 @@ def _is_ready(visit: Visit, notice: DeltaGenerator, problem: str, needs_clusters
     unsaved(visit.project_id).retry()
     if needs_clusters and not _wait_for_clusters(visit, notice):
         return False
+    if needs_clusters and (upgraded := visit.project.take_notice()):
+        notice.info(upgraded, icon=":material/update:")
     _warn_of_no_saving(visit, notice)
     return True
 
@@ -152,7 +165,7 @@ def _offer_undo(visit: Visit, key: str) -> None:
             key=key,
             icon=":material/undo:",
             on_click=unsaved(visit.project_id).add,
-            args=(lambda: visit.project.undo(visit.author), "Undone."),
+            args=(lambda: visit.commands.undo(), "Undone."),
         )
 
 

@@ -3,31 +3,36 @@
 import re
 
 from pairloom.data.wording import counted
+from pairloom.project import Kind
 
 __all__ = ["counted", "describe", "kind_name", "plain"]
 
-UNDOABLE = {
-    "pair": "a pair",
-    "answer": "an answer",
-    "skip": "“not sure”",
-    "remove": "removing a pair",
-    "count": "the number of clusters",
-    "method": "the choice of method",
-    "name": "a name",
-    "group": "a group",
-    "apart": "keeping rows apart",
-    "aside": "setting rows aside",
-    "restore": "putting rows back",
-    "merge": "a merge",
-    "split": "a split",
-    "move": "a move",
-    "flip": "a flip",
-    "confirm": "a confirmation",
-    "note": "a note",
-    "audit": "keeping the check's answers",
-    "column": "pairs from a column",
-    "import": "an import",
-    "data": "a change to the data",
+UNDOABLE: dict[str, str] = {
+    Kind.PAIR: "a pair",
+    Kind.ANSWER: "an answer",
+    Kind.SKIP: "“not sure”",
+    Kind.REMOVE: "removing a pair",
+    Kind.COUNT: "the number of clusters",
+    Kind.METHOD: "the choice of method",
+    Kind.NAME: "a name",
+    Kind.RECLUSTER: "re-clustering",
+    Kind.LABEL: "a label",
+    Kind.LOCK: "a lock",
+    Kind.UNLOCK: "unlocking a cluster",
+    Kind.GROUP: "a group",
+    Kind.APART: "keeping rows apart",
+    Kind.ASIDE: "setting rows aside",
+    Kind.RESTORE: "putting rows back",
+    Kind.MERGE: "a merge",
+    Kind.SPLIT: "a split",
+    Kind.MOVE: "a move",
+    Kind.FLIP: "a flip",
+    Kind.CONFIRM: "a confirmation",
+    Kind.NOTE: "a note",
+    Kind.AUDIT: "keeping the check's answers",
+    Kind.COLUMN: "pairs from a column",
+    Kind.IMPORT: "an import",
+    Kind.DATA: "a change to the data",
 }
 
 

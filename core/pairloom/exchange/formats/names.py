@@ -8,7 +8,7 @@ from pairloom.errors import InputError
 from pairloom.exchange.fingerprints import read_entries
 from pairloom.exchange.formats.documents import parse_json
 from pairloom.exchange.formats.pair_file import PairFile, listed_pairs
-from pairloom.project.gestures import MAX_NAME
+from pairloom.project.shaping import MAX_NAME
 
 NAME, ANCHORS = "name", "typical_ids"
 

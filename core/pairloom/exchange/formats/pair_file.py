@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pairloom.data.limits import check_limit
+from pairloom.project.restoring import SavedClusters
 
 MAX_PAIRS = 200_000
 MAX_BYTES = 100_000_000
@@ -32,6 +33,7 @@ class PairFile:
     fingerprints: pd.DataFrame | None = None
     """By id, hashes of each row's content, for data whose ids were only numbers."""
     notes: tuple[str, ...] = ()
+    saved: SavedClusters | None = None
 
 
 def listed_pairs(name: str, found: Sequence[tuple] | np.ndarray | pd.DataFrame) -> pd.DataFrame:

@@ -31,6 +31,10 @@ _FLAGS = {
 
 
 def write_csv(pairs: pd.DataFrame) -> bytes:
+    return csv_bytes(csv_table(pairs))
+
+
+def csv_table(pairs: pd.DataFrame) -> pd.DataFrame:
     """Everything known about each pair. The row of an id that is not in the data is blank."""
     columns = {
         "id_a": pairs.a,
@@ -40,7 +44,7 @@ def write_csv(pairs: pd.DataFrame) -> bytes:
         **{end: pairs[end].astype("Int64").mask(pairs[end] < 0) for end in ("row_a", "row_b")},
         **{detail: pairs[detail] for detail in (*DETAILS, fingerprints.COLUMN) if detail in pairs},
     }
-    return csv_bytes(pd.DataFrame(columns))
+    return pd.DataFrame(columns)
 
 
 def write_conclust(pairs: pd.DataFrame) -> dict[str, bytes]:

@@ -17,7 +17,7 @@ from pairloom.insight.audit import latest_verdict
 from pairloom.insight.clusters import ClusterProfile, describe_clusters
 from pairloom.insight.rows import row_card
 from pairloom.project import Project
-from pairloom.project.numbering import agreement
+from pairloom.project.overlap import agreement
 
 MAX_LISTED_PAIRS = 200
 N_PICTURES, N_TEXTS, PICTURE_SIZE = 8, 3, 96
@@ -60,7 +60,7 @@ def render_report(project: Project, colour: drawing.Colour) -> str:
         scores=scores,
         audit=latest_verdict(project),
         layout=layout,
-        before=drawing.draw_map(layout.xy, before, colour) if after.pairs else None,
+        before=drawing.draw_map(layout.xy, before, colour) if after.pairs or after.kept else None,
         after=drawing.draw_map(layout.xy, after, colour),
         drawing=drawing,
         colour=colour,

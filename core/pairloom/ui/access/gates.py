@@ -1,6 +1,5 @@
 """The three ways in: from this computer, with the shared password, or through OIDC."""
 
-import getpass
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,6 +11,7 @@ from streamlit.errors import StreamlitAuthError
 
 from pairloom.errors import InputError
 from pairloom.project import home
+from pairloom.project.library import login_name
 from pairloom.ui.access import cookies, password, policy, settings
 from pairloom.ui.state import remember
 from pairloom.ui.text import plain
@@ -56,7 +56,7 @@ def identify() -> Identity:
                 "whoever runs it sets a password in `PAIRLOOM_PASSWORD`, or sets up single "
                 "sign-on. `docs/serving.md` explains both."
             )
-    return Identity(_chosen_name() or _login_name())
+    return Identity(_chosen_name() or login_name())
 
 
 def follow_password(_sender: object = None) -> None:
@@ -171,9 +171,3 @@ def _chosen_name() -> str:
 
 def _tidy(name: str) -> str:
     return " ".join("".join(c if c.isprintable() else " " for c in name).split())[:MAX_NAME]
-
-
-def _login_name() -> str:
-    with suppress(KeyError, OSError):  # a container's user may have no name
-        return getpass.getuser()
-    return "Me"

@@ -61,6 +61,8 @@ def clusters_page(visit: Visit) -> None:
 
 def _summary(snapshot: Snapshot) -> str:
     parts = [counted(len(snapshot.sizes), "cluster"), f"{len(snapshot.names)} named"]
+    if snapshot.locked:
+        parts.append(f"{len(snapshot.locked)} locked")
     for rows, words in (snapshot.aside, "set aside"), (snapshot.blank, "with nothing to compare"):
         if rows.any():
             parts.append(f"{counted(int(rows.sum()), 'row')} {words}")

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pairloom.insight.clusters import ClusterProfile
-from pairloom.project import Snapshot, gestures
+from pairloom.project import Commands, Snapshot
 from pairloom.ui.clusters.content import BRIEF, cluster_content
 from pairloom.ui.clusters.dialogs import DETAILS, MERGE
 from pairloom.ui.frame import Visit, go
@@ -15,6 +15,7 @@ from pairloom.ui.text import counted
 
 def cluster_card(visit: Visit, snapshot: Snapshot, profile: ClusterProfile) -> None:
     cluster, name = profile.cluster, snapshot.names.get(profile.cluster, "")
+    locked = cluster in snapshot.locked
     with st.container(border=True, height="stretch", gap="xsmall", key=f"cluster-{cluster}"):
         with st.container(horizontal=True, vertical_alignment="center", gap=None, wrap=False):
             st.html(dot(snapshot, cluster), width="content")
@@ -30,14 +31,18 @@ def cluster_card(visit: Visit, snapshot: Snapshot, profile: ClusterProfile) -> N
                 on_change=_rename,
                 args=(visit, cluster, key),
             )
+            _lock(visit, snapshot, cluster)
         st.html(cluster_content(visit.project, snapshot, profile, BRIEF))
         st.space("stretch")
+        count = len(snapshot.additions(cluster)) if locked else 0
+        if count and _action(f"Review {counted(count, 'likely addition')}", "add", cluster):
+            go("map", visit.project, additions=cluster)
         with st.container(horizontal=True, horizontal_alignment="distribute", gap="xxsmall"):
             if _action("Show on map", "scatter_plot", cluster):
                 go("map", visit.project, cluster=cluster)
-            if _action("Merge", "merge", cluster, disabled=not profile.closest):
+            if _action("Merge", "merge", cluster, disabled=locked or not profile.closest):
                 MERGE.open(visit, cluster)
-            if _action("Split", "call_split", cluster, disabled=profile.size < 2):
+            if _action("Split", "call_split", cluster, disabled=locked or profile.size < 2):
                 _split(visit, cluster, profile.name)
             if _action("More", "open_in_full", cluster):
                 DETAILS.open(visit, cluster)
@@ -49,15 +54,28 @@ def _action(label: str, icon: str, cluster: int, disabled: bool = False) -> bool
     )
 
 
+def _lock(visit: Visit, snapshot: Snapshot, cluster: int) -> None:
+    locked, name = cluster in snapshot.locked, snapshot.name_of(cluster)
+    word, command = ("Unlock", Commands.unlock) if locked else ("Lock", Commands.lock)
+    st.button(
+        word,
+        f"{word.lower()}-{cluster}",
+        type="secondary" if locked else "tertiary",
+        icon=f":material/{'lock' if locked else 'lock_open'}:",
+        on_click=save,
+        args=(visit, lambda do: command(do, cluster), f"{word}ed {name}."),
+    )
+
+
 def _rename(visit: Visit, cluster: int, key: str) -> None:
     typed = widget_value(key)
-    save(visit, "name", lambda: gestures.name(visit.project.snapshot(), cluster, typed), "")
+    save(visit, lambda do: do.name(cluster, typed))
 
 
 def _split(visit: Visit, cluster: int, name: str) -> None:
-    before = visit.project.snapshot()
-    save(visit, "split", lambda: gestures.split(before, visit.author, cluster), "")
-    after = visit.project.snapshot()
+    before = visit.project.clustering()
+    save(visit, lambda do: do.split(cluster))
+    after = visit.project.clustering()
     # Among many clusters, the new one may land on another page.
     for new in after.sizes.keys() - before.sizes.keys():
         size = counted(after.sizes[new], "row")

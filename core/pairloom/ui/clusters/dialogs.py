@@ -3,7 +3,6 @@
 import streamlit as st
 
 from pairloom.insight.clusters import describe_clusters
-from pairloom.project import gestures
 from pairloom.ui.clusters.content import BRIEF, FULL, cluster_content, cluster_title
 from pairloom.ui.frame import Visit
 from pairloom.ui.markup import join
@@ -47,6 +46,6 @@ def _merge(visit: Visit, cluster: int) -> None:
         column.html(join(cluster_title(snapshot, shown), content))
     if choice.button("Merge these two", key=f"merge-{cluster}-with-{other}", type="primary"):
         news = f"Merged {snapshot.name_of(cluster)} and {snapshot.name_of(other)}."
-        save(visit, "merge", lambda: gestures.merge(snapshot, visit.author, cluster, other), news)
+        save(visit, lambda do: do.merge(cluster, other), news)
         MERGE.close()
         st.rerun()

@@ -1,6 +1,5 @@
 """What a project can hand over."""
 
-from dataclasses import replace
 from functools import partial
 from typing import IO
 
@@ -8,11 +7,12 @@ import streamlit as st
 
 from pairloom.exchange.bundle import write_bundle
 from pairloom.exchange.formats import FORMATS
-from pairloom.exchange.pairs import left_out, pair_files, write_pairs
+from pairloom.exchange.pairs import left_out, pair_frame, write_pairs
 from pairloom.exchange.project_file import write_project
 from pairloom.exchange.report import render_report
 from pairloom.exchange.rows import export_clusters
 from pairloom.project import Project
+from pairloom.project.implied import asserted_pairs
 from pairloom.project.library import SUFFIX
 from pairloom.ui.export.files import download, row_downloads, stem
 from pairloom.ui.frame import Visit
@@ -24,7 +24,8 @@ PREVIEW_PAIRS = 6
 
 def common_downloads(visit: Visit) -> None:
     snapshot, name = visit.project.snapshot(), stem(visit.project.name)
-    n_must = sum(pair.same for pair in snapshot.pairs)
+    asserted = asserted_pairs(snapshot)
+    n_must = sum(pair.same for pair in asserted)
     rows, pairs = st.columns(2, border=True)
     with rows:
         _card(
@@ -37,8 +38,9 @@ def common_downloads(visit: Visit) -> None:
         _card(
             "Your pairs",
             f"{counted(n_must, 'must-link')} and "
-            f"{counted(len(snapshot.pairs) - n_must, 'cannot-link')}, by row id, with authors and "
-            "notes. " + " ".join(left_out(snapshot.sorted_pairs, "csv")),
+            f"{counted(len(asserted) - n_must, 'cannot-link')}, by row id, with authors and "
+            "notes. Labels, moves and locks count as the pairs that they imply. "
+            + " ".join(left_out(snapshot, "csv")),
         )
         download(
             visit,
@@ -74,13 +76,12 @@ def other_formats(visit: Visit) -> None:
             + (
                 f"Rows are counted from {format.base}, so the ZIP adds their ids and features."
                 if by_row
-                else "The ZIP adds the cluster names, and can be imported as one file."
+                else "The ZIP adds the clusters, names and locks, and can be imported as one file."
             )
         )
-        first = replace(
-            snapshot.sorted_pairs, in_force=snapshot.pairs[:PREVIEW_PAIRS], unmatched=[]
-        )
-        files = pair_files(first, snapshot.ids if by_row else snapshot.ids[:3], chosen)
+        asserted = asserted_pairs(snapshot)
+        first = pair_frame(asserted[:PREVIEW_PAIRS])
+        files = format.write(first, snapshot.ids if by_row else snapshot.ids[:3])
         with st.container(horizontal=True, gap="xsmall"):
             download(
                 visit,
@@ -94,12 +95,12 @@ def other_formats(visit: Visit) -> None:
                 download(
                     visit, "Pairs only", file_name, partial(write_pairs, format=chosen), key="bare"
                 )
-        for note in left_out(snapshot.sorted_pairs, chosen):
+        for note in left_out(snapshot, chosen):
             st.caption(note)
-    if not snapshot.pairs:
+    if not asserted:
         preview.caption("There are no pairs to preview yet. Link some rows on the map.")
         return
-    shortened = len(snapshot.pairs) > PREVIEW_PAIRS or chosen == "cognitivefactory"
+    shortened = len(asserted) > PREVIEW_PAIRS or chosen == "cognitivefactory"
     for column, (file_name, content) in zip(
         preview.columns(len(files)), files.items(), strict=True
     ):

@@ -13,15 +13,16 @@ from pairloom.exchange.from_column import links_from_column
 from pairloom.exchange.importing import (
     Import,
     IndexBaseError,
-    conflicts_from,
+    draft_of,
     first_row,
+    joined,
     match,
-    new_changes,
     possible_bases,
     read_pairs,
 )
 from pairloom.exchange.row_order import RowOrderError
-from pairloom.project import Link, Name
+from pairloom.project import Kind, Link, Name
+from pairloom.project.changes import Amend, Mark
 from pairloom.project.source import Source
 from pairloom.ui.export.files import table_height
 from pairloom.ui.frame import Visit, go
@@ -67,16 +68,13 @@ def import_pairs(visit: Visit) -> None:
         try:
             source = visit.project.source
             found = [_matched(file, source, place) for place, file in enumerate(form.read())]
+            if all(found):
+                whole = joined([each for each in found if each])
+                with preview:
+                    _preview(whole.links, whole.unmatched)
+                _offer(visit, form, Kind.IMPORT, whole)
         except InputError as error:
             st.error(plain(error))
-        else:
-            if all(found):
-                imports = [each for each in found if each]
-                links = [link for each in imports for link in each.links]
-                unmatched = dict.fromkeys(name for each in imports for name in each.unmatched)
-                with preview:
-                    _preview(links, list(unmatched))
-                _offer(visit, form, "import", links, [n for each in imports for n in each.names])
         st.button(
             "Choose other files",
             type="tertiary",
@@ -107,7 +105,7 @@ def pairs_from_column(visit: Visit) -> None:
                 return
             if column == source.schema.label_column:
                 st.caption("Agreement with this column will no longer be an independent check.")
-            _offer(visit, form, "column", links, [])
+            _offer(visit, form, Kind.COLUMN, Import(links, [], [], []))
     with preview:
         if column is None:
             _show_outcome(visit, form, "column")
@@ -152,25 +150,31 @@ def _matched(file: PairFile, source: Source, position: int) -> Import | None:
     return found
 
 
-def _offer(visit: Visit, form: Form, kind: str, links: list[Link], names: list[Name]) -> None:
-    """Say what would change, and commit it as one undo step on a click."""
-    changes = new_changes(visit.project, links, names)
-    if not changes:
-        st.info("The project has all of these already." if links or names else "It holds no pairs.")
+def _offer(visit: Visit, form: Form, kind: Kind, found: Import) -> None:
+    """Say what would change, and save it as one undo step on a click."""
+    draft = draft_of(visit.project, found)
+    if not (changes := draft.finish()):
+        held = found.links or found.names or found.saved
+        st.info("The project has all of these already." if held else "It holds no pairs.")
         return
-    n_pairs = sum(isinstance(change, Link) for change in changes)
-    amounts = {"pair": n_pairs, "cluster name": len(changes) - n_pairs}
+    n_pairs = sum(isinstance(change, Link | Amend) for change in changes)
+    amounts = {
+        "pair": n_pairs,
+        "cluster name": sum(isinstance(c, Name | Mark) and bool(c.name) for c in changes),
+        "lock": sum(isinstance(change, Mark) and change.locked for change in changes),
+    }
     what = " and ".join(counted(count, noun) for noun, count in amounts.items() if count)
-    if n_pairs < len(links):
-        st.caption(f"Already in the project: {counted(len(links) - n_pairs, 'pair')}.")
-    if conflicts := conflicts_from(visit.project, changes):
+    what = what or "its clusters"
+    if n_pairs < len(found.links):
+        st.caption(f"Already in the project: {counted(len(found.links) - n_pairs, 'pair')}.")
+    if conflicts := draft.new_conflicts():
         st.warning(
             f"{counted(len(conflicts), 'pair')} would contradict others, and will wait unused "
             f"until you choose which to drop. {plain(conflicts[0])}"
         )
     if st.button(f"Add {what}", type="primary", key=f"add-{kind}"):
         try:
-            visit.project.commit(visit.author, kind, changes)
+            visit.commands.add(kind, found.links, found.names, found.saved)
         except InputError as error:
             st.error(plain(error))
             return

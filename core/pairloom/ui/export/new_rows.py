@@ -51,7 +51,9 @@ def _summary(placed: Placement) -> None:
         "Rows": by_cluster["size"],
         "Mean confidence": by_cluster["mean"],
     }
-    st.caption(f"Where the {counted(len(placed.labels), 'new row')} fall")
+    n_novel = 0 if placed.novel is None else int(placed.novel.sum())
+    unlike = f". Unlike any cluster, and marked as novel in the download: {n_novel:,}"
+    st.caption(f"Where the {counted(len(placed.labels), 'new row')} fall{unlike * bool(n_novel)}")
     st.dataframe(
         pd.DataFrame(summary),
         column_config={

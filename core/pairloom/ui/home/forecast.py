@@ -6,8 +6,8 @@ import streamlit as st
 from pairloom.data import FEATURE_ROLES, Dataset, Schema
 from pairloom.data.matching import Follow, Matching
 from pairloom.data.wording import counted, listed, quoted
-from pairloom.exchange.pairs import stored_pairs
 from pairloom.project import Pair, Project
+from pairloom.project.carrying import corrected_rows
 from pairloom.project.pairs import rows_of
 from pairloom.ui.text import plain
 
@@ -20,7 +20,7 @@ def forecast(project: Project, dataset: Dataset, schema: Schema, key: str) -> Fo
         follow = _ask(planned.matching, key)
         if follow != planned.matching.follow:
             planned = project.plan_replacement(dataset, schema, follow)
-    new, matching, stored = planned.source, planned.matching, stored_pairs(project)
+    new, matching, stored = planned.source, planned.matching, project.clustering()
     renamed = project.ids_under(new)
 
     def usable(pairs: list[Pair]) -> int:
@@ -33,9 +33,13 @@ def forecast(project: Project, dataset: Dataset, schema: Schema, key: str) -> Fo
         f"{kept:,} of the {counted(len(old.ids), 'current row')} were found again, {how}; "
         f"{counted(dataset.n_rows - kept, 'row')} would be new."
     ]
+    if corrected := len(corrected_rows(old, new)):
+        lines.append(
+            f"{counted(corrected, 'row')} would have other values in the compared columns."
+        )
     if usable(stored.unmatched):
         lines.append("It brings back rows that some of your pairs are waiting for.")
-    pairs = stored.in_force
+    pairs = stored.pairs
     if lost := len(pairs) - usable(pairs):
         lines.append(
             f"{lost:,} of your {counted(len(pairs), 'pair')} would wait for their rows to return."

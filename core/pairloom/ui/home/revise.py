@@ -1,14 +1,14 @@
 """The Data page: what was done to the data, other roles, and a corrected file."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
-from pairloom.data import Dataset, Schema, carry_over
-from pairloom.data.matching import Follow
+from pairloom.data import Schema, carry_over
 from pairloom.data.wording import counted, listed
 from pairloom.errors import InputError
-from pairloom.exchange.pairs import stored_pairs
-from pairloom.project import Project
-from pairloom.project.pairs import rows_of
+from pairloom.numeric.progress import Progress
+from pairloom.project import Commands, Project
 from pairloom.project.pictures import with_kept_pictures
 from pairloom.project.source import Source
 from pairloom.ui.columns import RoleForm, role_form
@@ -17,7 +17,7 @@ from pairloom.ui.home import preview
 from pairloom.ui.home.confirm import review
 from pairloom.ui.home.forecast import forecast
 from pairloom.ui.home.upload import Upload, reading_options, uploader
-from pairloom.ui.review import report_back, undo_and_redo
+from pairloom.ui.review import feedback, report_back, undo_and_redo
 from pairloom.ui.state import remember
 from pairloom.ui.text import plain
 
@@ -40,9 +40,10 @@ def data_page(visit: Visit) -> None:
         st.markdown("#### What each column is for")
         _roles(visit, source)
         if not visit.demo:
-            st.markdown("#### Replace the data")
+            st.markdown("#### Replace the data, or add rows")
             uploader(
-                upload, "A corrected, re-sorted or longer file. Pairs and names follow their rows."
+                upload,
+                "A corrected or re-sorted file, or further rows. Your work follows its rows.",
             )
     with right:
         st.markdown("#### The first rows")
@@ -66,19 +67,18 @@ def _roles(visit: Visit, source: Source) -> None:
         apply = st.button("Apply and re-cluster", type="primary", disabled=unchanged)
         st.button("Reset", disabled=unchanged, on_click=forms.clear)
         st.caption("Your pairs and names are kept.")
-    if apply and _saved(visit, source.dataset, schema):
+    if apply and _saved(visit, lambda do, bar: do.replace(source.dataset, schema, bar), ""):
         st.rerun()
 
 
-def _saved(visit: Visit, dataset: Dataset, schema: Schema, follow: Follow | None = None) -> bool:
+def _saved(visit: Visit, command: Callable[[Commands, Progress], None], news: str) -> bool:
     try:
         with st.spinner("Saving"):
-            visit.project.replace_data(
-                dataset, schema, visit.author, preview.progress_bar(), follow
-            )
+            command(visit.commands, preview.progress_bar())
     except InputError as error:
         st.error(plain(error), icon=":material/error:")
         return False
+    feedback().news = news
     return True
 
 
@@ -95,8 +95,14 @@ def _replacement(visit: Visit, upload: Upload) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         preview.heading(dataset)
         st.button("Keep the current data", on_click=upload.discard)
+        adding = st.button("Add as further rows")
         confirmed = st.button("Replace the data", type="primary")
     status = st.container()
+    news = f"Added {counted(dataset.n_rows, 'row')}. The map marks them as new."
+    with status:
+        if adding and _saved(visit, lambda do, bar: do.append(dataset, bar), news):
+            upload.discard()
+            st.rerun()
     follow = None
 
     def plan(schema: Schema) -> list[str]:
@@ -107,14 +113,17 @@ def _replacement(visit: Visit, upload: Upload) -> None:
 
     schema = review(upload, form, pictured, plan, None if confirmed else status)
     with status:
-        if confirmed and _saved(visit, dataset, schema, follow):
+        news = f"The data is now that of {dataset.name}."
+        if confirmed and _saved(
+            visit, lambda do, bar: do.replace(dataset, schema, bar, follow), news
+        ):
             upload.discard()
             st.rerun()
 
 
 def _unmatched(project: Project) -> None:
-    pairs, anchors = stored_pairs(project).unmatched, project.state.names
-    names = [name for name, ids in anchors.items() if rows_of(project.ids, ids).max() < 0]
+    now = project.clustering()
+    pairs, names = now.unmatched, now.waiting_names
     waiting = [
         counted(len(found), noun) for found, noun in ((pairs, "pair"), (names, "name")) if found
     ]

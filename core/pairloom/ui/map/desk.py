@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from pairloom.project import ASIDE, Project, Snapshot
+from pairloom.project import Project, Snapshot
 from pairloom.project.simulation import Simulation
 from pairloom.ui.text import counted
 
@@ -17,7 +17,7 @@ PATIENCE_SECONDS = 5.0
 
 @dataclass
 class Desk:
-    LINK_KEYS = ("row", "a", "b", "cluster")
+    LINK_KEYS = ("row", "a", "b", "cluster", "additions")
 
     project_id: str = ""
     handled: list[str] = field(default_factory=list)
@@ -45,7 +45,7 @@ class Desk:
         """Wait for the engine, but not for long: the next mail may hold an undo."""
         try:
             self.failed = False
-            return project.prepare_within(PATIENCE_SECONDS / (5 if self.busy else 1))
+            return project.prepare_within(PATIENCE_SECONDS / (5 if self.busy else 1), eager=True)
         except Exception:  # `frame` tries again, and reports it
             self.failed = True
             return None
@@ -57,6 +57,9 @@ class Desk:
         """Move on to a new clustering, and say what changed."""
         before, self.snapshot = self.snapshot, snapshot
         comparable = before is not None and before.ids is snapshot.ids
+        if before and comparable and before.partition is snapshot.partition:
+            self.question = self.question or snapshot.question  # only the engine's view is new
+            return
         self.moved = self.moved[:0]
         if before and comparable:
             self.moved = np.flatnonzero(before.labels != snapshot.labels).astype(np.int32)
@@ -78,13 +81,13 @@ class Desk:
             focus = {"kind": "row", "row": rows[0]}
         elif len(rows) == 2 and min(rows) >= 0:
             focus = {"kind": "pair", "a": rows[0], "b": rows[1]}
-        elif query.get("cluster") in [str(cluster) for cluster in snapshot.clusters]:
-            focus, rows = {"kind": "cluster", "cluster": int(query["cluster"])}, []
+        elif query[kind := next(iter(query))] in map(str, snapshot.clusters) and not rows:
+            focus = {"kind": kind, "cluster": int(query[kind])}
         else:
             return
         self.jump = {"uid": uuid.uuid4().hex, "focus": focus, "rows": rows}
 
     def _still_open(self, snapshot: Snapshot) -> bool:
-        if self.question is None or ASIDE in snapshot.labels[list(self.question)]:
+        if self.question is None or not snapshot.can_ask(*self.question):
             return False
         return not snapshot.pair_set.implied([self.question])[0]

@@ -20,10 +20,14 @@ def rows_in(project: Project, focus: Focus | None, shown: Snapshot | None = None
         case {"kind": "row", "row": row}:
             return np.array([checked_row(project, row)])
         case {"kind": "cluster", "cluster": int(cluster)}:
-            snapshot = shown or project.snapshot()
-            return np.flatnonzero(snapshot.aside) if cluster == ASIDE else snapshot.members(cluster)
-        case {"kind": "blank"}:
-            return np.flatnonzero((shown or project.snapshot()).blank)
+            now = shown or project.clustering()
+            return np.flatnonzero(now.aside) if cluster == ASIDE else now.members(cluster)
+        case {"kind": "blank" | "new" | "novel" as kind}:
+            return np.flatnonzero(getattr(shown or project.clustering(), kind))
+        case {"kind": "additions", "cluster": int(cluster)}:
+            return (shown or project.latest_snapshot()).additions(cluster)
+        case {"kind": "rows", "rows": list(rows)}:
+            return np.array([checked_row(project, row) for row in rows], dtype=int)
         case {"kind": "search", "text": str(text)}:
             return np.asarray(find_rows(project, text), dtype=int)
         case {"kind": "lasso", "polygon": polygon, "layout": str(layout)}:

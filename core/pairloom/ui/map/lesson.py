@@ -58,7 +58,7 @@ def panel(project: Project, simulation: Simulation, view: dict[str, Any]) -> Pan
 
 def guide(project: Project, snapshot: Snapshot, desk: Desk) -> Html:
     """Return the three steps, until all are done."""
-    sources = {statement.source for statement in snapshot.state.statements.values()}
+    sources = {pair.source for pair in snapshot.pairs}
     watch = button("Watch it learn", "small.primary", view={"watch": 0, "focus": None})
     steps = [
         ("map" in sources, "Click two points that belong together"),

@@ -1,5 +1,6 @@
 """The colour of each point, and the legend that explains it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -48,7 +49,7 @@ def paint(project: Project, snapshot: Snapshot, colour_by: str, editable: bool) 
     if colour_by == BY_CLUSTER:
         names = [snapshot.name_of(cluster) for cluster in range(ASIDE, max(snapshot.sizes) + 1)]
         codes = np.where(snapshot.blank, len(names), snapshot.labels + 1)
-        return _by_category(codes, names, "Clusters", selectable=editable)
+        return _by_category(codes, names, "Clusters", editable, snapshot.locked)
     codes, values = column_codes(project.dataset, column)
     if len(values) > COLOURS_PER_SHAPE and project.schema.roles.get(column) != Role.LABEL:
         numbers = column_numbers(project.dataset, column)
@@ -112,7 +113,11 @@ def _key(cluster: int) -> dict[str, str | int]:
 
 
 def _by_category(
-    codes: np.ndarray, names: list[str], title: str, selectable: bool = False
+    codes: np.ndarray,
+    names: list[str],
+    title: str,
+    selectable: bool = False,
+    locked: Sequence[int] = (),
 ) -> Paint:
     """Code 0 is the grey of `names[0]`. The code past the names is for nothing to compare."""
     blank = len(names)
@@ -121,14 +126,15 @@ def _by_category(
     entries = []
     for code in [*range(1, len(names)), 0]:
         if counts[code]:
-            label = [tag("span.name", names[code]), tag("span.size", f"{counts[code]:,}")]
+            lock = tag("span.lock", title="Locked") if code - 1 in locked else None
+            label = [tag("span.name", names[code]), lock, tag("span.size", f"{counts[code]:,}")]
             focus = {"kind": "blank"} if code == blank else {"kind": "cluster", "cluster": code - 1}
             view = {"focus": focus}
             toggle = button(_swatch(keys[code]), "eye", title="Hide or show", do="hide", code=code)
             entry = button(label, "entry", view=view) if selectable else tag("span.entry", label)
             style = "grid-column: 1 / -1" if code == blank else None
             entries.append(tag("li", toggle, entry, style=style))
-    hint = tag("span", "click one to name, merge or split it") if selectable else None
+    hint = tag("span", "click one to name, lock or split it") if selectable else None
     legend = join(tag("h3", title, hint), tag("ul", entries))
     return Paint(codes.astype(np.min_scalar_type(len(names))), keys, legend)
 

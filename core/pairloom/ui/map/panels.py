@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from pairloom.project import Conflict, Pair, Project, Snapshot
-from pairloom.project.state import pair_key
 from pairloom.ui.map.paint import row_swatch
 from pairloom.ui.markup import Content, Html, button, heading, join, tag
 from pairloom.ui.rows import comparison_html, row_html
@@ -36,7 +35,7 @@ def next_step(
         done = tag("p", "Every pair worth asking about is settled. You can still link points.")
         return Panel(join(heading("Nothing left to ask", closable=False), done))
     a, b = snapshot.ids[list(question)]
-    earlier = [same for same in (True, False) if pair_key(a, b, same) in snapshot.state.statements]
+    earlier = [same for same in (True, False) if snapshot.stored_pair(a, b, same)]
     again = [
         tag("p.notice", f"The earlier answer, “{word}”, sits oddly with the others. Is it right?")
         for word in ("same" if same else "different" for same in earlier)
@@ -67,6 +66,10 @@ def hover_card(project: Project, snapshot: Snapshot, row: object) -> Html:
 def membership(snapshot: Snapshot, row: int) -> Html:
     cluster = int(snapshot.labels[row])
     sure = f"{snapshot.confidence[row]:.0%} sure" if cluster in snapshot.sizes else ""
+    if snapshot.pinned[row] or snapshot.in_locked[row]:
+        sure = "locked" if snapshot.in_locked[row] else "put here by hand"
+    if snapshot.new[row]:
+        sure += " · new, unlike any cluster" if snapshot.novel[row] else " · new"
     name = tag("span.name", snapshot.name_at(row))
     return tag("div.membership", row_swatch(snapshot, row), name, tag("span.size", sure))
 
@@ -103,9 +106,12 @@ def _conflict(conflicts: Sequence[Conflict]) -> Panel:
     ]
     more = f"{counted(len(conflicts) - 1, 'more pair')} waiting" if len(conflicts) > 1 else None
     title = "People disagree here" if conflict.is_disagreement else "These pairs contradict"
+    advice = "They cannot all hold. Drop the one that is wrong."
+    if not conflict.chain:
+        title, advice = "This pair goes against the clusters", f"{conflict} It is not used."
     html = join(
         heading(title, closable=False),
-        tag("p.notice", "They cannot all hold. Drop the one that is wrong."),
+        tag("p.notice", advice),
         body(tag("ul.links", lines)),
         tag("div.actions", button("Decide later", view={"postponed": _name(conflict)}), more),
     )

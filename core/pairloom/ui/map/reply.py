@@ -14,7 +14,7 @@ from pairloom.project.derived import Layout
 from pairloom.ui.map import events, lesson, paint, panels, selection
 from pairloom.ui.map.desk import Desk
 from pairloom.ui.map.focus import rows_in
-from pairloom.ui.markup import Html, join, tag
+from pairloom.ui.markup import Html, button, join, tag
 from pairloom.ui.text import counted, describe
 
 SAME, BULK, WAITING = 1, 2, 4  # the bits of an edge, as in overlay.js
@@ -61,7 +61,8 @@ def _catch_up(project: Project, author: str, desk: Desk, posted: list[events.Eve
     elif snapshot is not desk.snapshot:
         editor = project.last_author
         elsewhere = "Updated." if editor in (author, "") else f"{editor} made a change."
-        desk.say(desk.news)
+        if desk.news or desk.snapshot is None or desk.snapshot.partition is not snapshot.partition:
+            desk.say(desk.news)
         desk.turn_to(snapshot, desk.news or elsewhere, own=editor == author)
         desk.news = ""
     if trouble:
@@ -93,9 +94,8 @@ def _scene(
         if view.get("before"):
             shown = current.without_pairs
             moved = np.flatnonzero(shown.labels != current.labels)
-            status = (
-                f"The clusters without any pairs. The pairs moved {counted(len(moved), 'row')}."
-            )
+            work = "Your work" if current.kept else "The pairs"
+            status = f"The clusters without any pairs. {work} moved {counted(len(moved), 'row')}."
 
     colour_by = paint.chosen(project, view)
     if colour_by != paint.BY_CLUSTER:
@@ -129,7 +129,7 @@ def _scene(
         "hover": hover,
         "html": {
             "panel": panel.html,
-            "notes": _notes(current),
+            "notes": desk.memo("notes", current, lambda: _notes(current)),
             "legend": colours.legend,
             "guide": lesson.guide(project, current, desk) if guided else "",
             "status": _status(status, desk.trouble, len(moved), current),
@@ -143,7 +143,7 @@ def _scene(
 
 def _selection_key(snapshot: Snapshot, focus: dict[str, Any] | None) -> tuple[object, ...]:
     """A search or a lasso stays the same set of rows when the clusters change."""
-    by_cluster = focus is not None and focus.get("kind") in ("cluster", "blank")
+    by_cluster = focus is not None and focus.get("kind") not in ("row", "search", "lasso")
     return json.dumps(focus), snapshot if by_cluster else id(snapshot.ids)
 
 
@@ -168,7 +168,17 @@ def _notes(snapshot: Snapshot) -> Html:
     if snapshot.unmatched:
         unused = counted(len(snapshot.unmatched), "pair")
         notes.append(f"Kept but not used, as a row is missing from the data: {unused}.")
-    return join(tag("p.notice", note) for note in notes)
+    arrivals = [
+        button(f"{counted(int(rows.sum()), noun)}{words}", "small", view={"focus": {"kind": kind}})
+        for kind, rows, noun, words in [
+            ("new", snapshot.new, "new row", ""),
+            ("novel", snapshot.novel, "new row", " unlike any cluster"),
+        ]
+        if rows.any()
+    ]
+    return join(
+        (tag("p.notice", n) for n in notes), tag("p.arrivals", arrivals) if arrivals else None
+    )
 
 
 def _progress(layout: Layout) -> Html:
@@ -183,11 +193,11 @@ def _progress(layout: Layout) -> Html:
 def _controls(
     project: Project, snapshot: Snapshot, author: str, view: dict[str, Any]
 ) -> dict[str, dict[str, Any]]:
-    asked = snapshot.state.n_clusters
+    asked = snapshot.n_clusters
     controls: dict[str, dict[str, Any]] = {
         ".n-clusters": {"value": len(snapshot.sizes) if asked == "auto" else asked},
         ".automatic": {"checked": asked == "auto"},
-        ".paper": {"checked": snapshot.state.method == "paper"},
+        ".paper": {"checked": snapshot.method == "paper"},
         ".count-word": {"textContent": "Clusters (auto)" if asked == "auto" else "Clusters"},
         ".colour-by": {"value": paint.chosen(project, view)},
         ".before": {"checked": bool(view.get("before"))},

@@ -6,8 +6,8 @@ import numpy as np
 
 from pairloom.insight.clusters import describe_clusters
 from pairloom.insight.rows import row_card
+from pairloom.numeric.sampling import thinned
 from pairloom.project import ASIDE, Pair, Project, Snapshot
-from pairloom.project.steering import thinned
 from pairloom.ui.map.focus import Focus
 from pairloom.ui.map.paint import row_swatch, swatch
 from pairloom.ui.map.panels import Panel, body, link_line, membership, removal
@@ -16,6 +16,7 @@ from pairloom.ui.rows import comparison_html, preview, row_html, thumbnail
 from pairloom.ui.text import counted, kind_name
 
 LISTED_ROWS, LISTED_NEIGHBOURS, LISTED_PAIRS = 30, 5, 8
+LOCKED = "Rows join or leave a locked cluster only when you move them."
 WHY_BLANK = (
     "The compared columns are empty here, or hold only a stock answer or words that no other row "
     "has. Such a row joins a cluster only if you move it there."
@@ -34,6 +35,8 @@ def panel(
             return _row(project, snapshot, int(rows[0]), focus)
         case {"kind": "cluster", "cluster": cluster} if len(rows) and not kept and cluster != ASIDE:
             return _cluster(project, snapshot, cluster, rows, focus)
+        case {"kind": "additions", "cluster": cluster} if len(rows) and not kept:
+            return _additions(project, snapshot, cluster, rows)
         case {"kind": kind} if len(rows) or kind == "search":
             return _many(project, snapshot, rows, focus, kept)
     if kept:
@@ -79,7 +82,7 @@ def _stored_pairs(snapshot: Snapshot) -> list[Pair]:
 def _row(project: Project, snapshot: Snapshot, row: int, focus: Focus) -> Panel:
     cluster = int(snapshot.labels[row])
     pairs = [pair for pair in _stored_pairs(snapshot) if row in (pair.row_a, pair.row_b)]
-    nearest = snapshot.model.neighbours_[0][row, :LISTED_NEIGHBOURS]
+    nearest = snapshot.neighbours(row)[:LISTED_NEIGHBOURS]
     aside = ("Put back", "restore") if cluster == ASIDE else ("Set aside", "aside")
     similar = [tag("h3", "Most similar rows"), _row_list(project, snapshot, nearest, "visit")]
     html = join(
@@ -130,21 +133,50 @@ def _cluster(
         data_event={"type": "name", "cluster": cluster},
         data_field="value",
     )
+    this: dict[str, Any] = {"cluster": cluster}
+    if locked := cluster in snapshot.locked:
+        count, view = len(snapshot.additions(cluster)), {"focus": {"kind": "additions"} | this}
+        actions = [
+            button("Unlock", event={"type": "unlock"} | this),
+            button(f"Review {counted(count, 'likely addition')}", view=view) if count else None,
+        ]
+    else:
+        actions = [
+            _cluster_menu(snapshot, "Merge with…", cluster, {"type": "merge"} | this),
+            _gesture("Split", {"type": "split"} | this),
+            _gesture("Set aside", {"type": "aside", "rows": focus}),
+            button("Lock", title=LOCKED, event={"type": "lock"} | this),
+        ]
     html = join(
         heading(swatch(cluster), name),
         body(
+            tag("p.notice", f"Locked. {LOCKED}") if locked else None,
             [tag("h3", "What sets it apart"), tag("p", profile.summary)]
             if profile.summary
             else None,
             tag("h3", f"{counted(len(rows), 'row')}, such as"),
             _row_list(project, snapshot, np.array(profile.typical), "visit"),
         ),
-        tag(
-            "div.actions",
-            _cluster_menu(snapshot, "Merge with…", cluster, {"type": "merge", "cluster": cluster}),
-            _gesture("Split", {"type": "split", "cluster": cluster}),
-            _gesture("Set aside", {"type": "aside", "rows": focus}),
+        tag("div.actions", actions),
+    )
+    return Panel(html, fades=True)
+
+
+def _additions(project: Project, snapshot: Snapshot, cluster: int, rows: np.ndarray) -> Panel:
+    """The button carries the rows that are listed, so that nothing unseen is taken in."""
+    listed, name = rows[:LISTED_ROWS], snapshot.name_of(cluster)
+    move = {
+        "type": "move",
+        "value": str(cluster),
+        "rows": {"kind": "rows", "rows": listed.tolist()},
+    }
+    html = join(
+        heading(counted(len(rows), "likely addition")),
+        body(
+            tag("p.aside", f"These seem to belong in {name}. Click one to move only that."),
+            _row_list(project, snapshot, listed, "visit"),
         ),
+        tag("div.actions", _gesture(f"Take in the {len(listed)} listed", move, "must")),
     )
     return Panel(html, fades=True)
 
@@ -169,6 +201,7 @@ def _many(
             _gesture("Group", {"type": "group", "rows": focus}, "must", "g"),
             button("Keep apart from…", view={"kept": focus, "focus": None}),
             _gesture("Set aside", {"type": "aside", "rows": focus}),
+            _cluster_menu(snapshot, "Move to…", ASIDE, {"type": "move", "rows": focus}),
         ]
     found = focus["kind"] == "search"
     listed = rows[:LISTED_ROWS] if found else thinned(rows, LISTED_ROWS)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
-from pairloom.insight.pairs import as_pairs, delete, pair_table, search_pairs
+from pairloom.insight.pairs import as_pairs, pair_table, search_pairs
 from pairloom.project import Snapshot
 from pairloom.ui.frame import Visit, go
 from pairloom.ui.pairs.conflicts import conflict_panel
@@ -90,7 +90,11 @@ def _delete_all(visit: Visit, found: pd.DataFrame) -> None:
         icon=":material/delete:",
         key=f"delete-all-{pd.util.hash_pandas_object(found[['a', 'b', 'same']]).sum()}",
         on_click=save,
-        args=(visit, "remove", lambda: delete(as_pairs(found)), f"Deleted {len(found):,} pairs."),
+        args=(
+            visit,
+            lambda do: do.remove(pair[:3] for pair in as_pairs(found)),
+            f"Deleted {len(found):,} pairs.",
+        ),
     )
 
 

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from pairloom.insight.pairs import delete
 from pairloom.project import Conflict, Pair, Snapshot
 from pairloom.ui.frame import Visit
 from pairloom.ui.markup import tag
@@ -21,6 +20,8 @@ def conflict_panel(visit: Visit, snapshot: Snapshot) -> None:
     conflict = conflicts[part.start]
     place = f"{part.stop:,} of {len(conflicts):,}" if len(conflicts) > 1 else ""
     advice = f"{conflict} Drop the link that is wrong; until then the earlier ones apply."
+    if not conflict.chain:
+        advice = f"{conflict} Drop it, or move its rows on the map; until then it is not used."
     with st.container(border=True, gap="xsmall", key="conflict"):
         title = tag("h3", _title(conflict), tag("small.muted", place))
         st.html(tag("div.conflict", title, tag("p", advice)))
@@ -38,6 +39,8 @@ def conflict_panel(visit: Visit, snapshot: Snapshot) -> None:
 
 
 def _title(conflict: Conflict) -> str:
+    if not conflict.chain:
+        return "This pair goes against the clusters"
     if not conflict.is_disagreement:
         return "These pairs contradict each other"
     *others, last = dict.fromkeys(link.author for link in conflict.links)
@@ -46,6 +49,8 @@ def _title(conflict: Conflict) -> str:
 
 def _along_chain(conflict: Conflict) -> list[tuple[Pair, Pair]]:
     """Return each link as stored, and turned to start where the one before it ends."""
+    if not conflict.chain:
+        return [(conflict.pair, conflict.pair)]
     starts = [*conflict.chain[:-1], conflict.chain[0]]
     return [
         (link, link._replace(a=link.b, b=link.a, row_a=link.row_b, row_b=link.row_a))
@@ -57,4 +62,4 @@ def _along_chain(conflict: Conflict) -> list[tuple[Pair, Pair]]:
 
 def _drop(visit: Visit, pair: Pair) -> None:
     news = f"Dropped the {kind_name(pair.same).lower()} between rows {pair.a} and {pair.b}."
-    save(visit, "remove", lambda: delete([pair]), news)
+    save(visit, lambda do: do.remove([pair[:3]]), news)

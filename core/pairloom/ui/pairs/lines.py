@@ -11,8 +11,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pairloom.insight import pairs as edits
-from pairloom.project import Change, Pair, Project, Snapshot
+from pairloom.insight.pairs import as_pairs
+from pairloom.project import Commands, Pair, Project, Snapshot
 from pairloom.project.cache import content_key
 from pairloom.ui.frame import Visit, go
 from pairloom.ui.markup import Html, tag
@@ -24,7 +24,7 @@ NOTE = Dialog("Note on this pair")
 MAX_NOTE = 1000
 BADGES = {
     "slip": ("Possible slip", "It goes against the data and the other pairs. Confirm or flip it."),
-    "contradicts": ("Not in use", "It contradicts earlier pairs."),
+    "contradicts": ("Not in use", "It contradicts earlier pairs, or what was done by hand."),
     "unmatched": ("Not in use", "One of its rows is not in the data."),
     "implied": ("Implied", "It follows from other pairs."),
 }
@@ -56,7 +56,7 @@ def pair_html(project: Project, snapshot: Snapshot, pair: Pair, flags: Sequence[
 
 def pair_list(visit: Visit, snapshot: Snapshot, table: pd.DataFrame) -> None:
     with st.container(border=True, gap=None, key="pair-list"):
-        for pair, (_, about) in zip(edits.as_pairs(table), table.iterrows(), strict=True):
+        for pair, (_, about) in zip(as_pairs(table), table.iterrows(), strict=True):
             with line(f"pair-{pair_name(pair)}"):
                 flags = [flag for flag in BADGES if about[flag]]
                 st.html(pair_html(visit.project, snapshot, pair, flags))
@@ -72,7 +72,7 @@ def edit_note(visit: Visit, pair: Pair) -> None:
     with st.form(f"note-form-{pair_name(pair)}", border=False):
         note = st.text_input("Note", pair.note, max(MAX_NOTE, len(pair.note)), autocomplete="off")
         if st.form_submit_button("Save", type="primary"):
-            save(visit, "note", lambda: edits.annotate(visit.project, pair, note), "Note saved.")
+            save(visit, lambda do: do.annotate(*pair[:3], note), "Note saved.")
             NOTE.close()
             st.rerun()
 
@@ -81,19 +81,19 @@ def _actions(visit: Visit, pair: Pair) -> None:
     def button(label: str, **options: Any) -> bool:
         return st.button(label, f"{label.lower()}-{pair_name(pair)}", type="tertiary", **options)
 
-    def saving(kind: str, edit: Callable[[Project, Pair], list[Change]], done: str) -> Any:
+    def saving(command: Callable[..., object], done: str) -> Any:
         news = f"Rows {pair.a} and {pair.b}: {done}."
-        return lambda: save(visit, kind, lambda: edit(visit.project, pair), news)
+        return lambda: save(visit, lambda do: command(do, *pair[:3]), news)
 
     if pair.confirmed:
         button("Confirmed", disabled=True)
     else:
-        button("Confirm", on_click=saving("confirm", edits.confirm, "confirmed"))
-    button("Flip", on_click=saving("flip", edits.flip, f"now a {kind_name(not pair.same).lower()}"))
+        button("Confirm", on_click=saving(Commands.confirm, "confirmed"))
+    button("Flip", on_click=saving(Commands.flip, f"now a {kind_name(not pair.same).lower()}"))
     button("Note", on_click=NOTE.open, args=(visit, pair))
     if button("Map", disabled=min(pair.row_a, pair.row_b) < 0):
         go("map", visit.project, a=pair.a, b=pair.b)
-    button("Delete", on_click=saving("remove", lambda _, pair: edits.delete([pair]), "deleted"))
+    button("Delete", on_click=saving(lambda do, *key: do.remove([key]), "deleted"))
 
 
 def _local_time(stamp: str) -> str:

@@ -4,6 +4,7 @@ import streamlit as st
 
 from pairloom.insight import audit as audits
 from pairloom.insight.accuracy import Estimate
+from pairloom.project import Kind
 from pairloom.ui.frame import Visit
 from pairloom.ui.markup import Html, tag
 from pairloom.ui.review import attempt, report_back, save
@@ -74,7 +75,7 @@ def audit_summary(visit: Visit, is_next_step: bool) -> None:
                 st.button(
                     f"Keep my {many} as pairs",
                     on_click=save,
-                    args=(visit, "audit", lambda: unkept, f"Kept {many} as pairs."),
+                    args=(visit, lambda do: do.add(Kind.AUDIT, unkept), f"Kept {many} as pairs."),
                 )
                 st.caption("The clusters learn from them; if rows move, the figure is out of date.")
 

@@ -6,7 +6,7 @@ import streamlit as st
 
 from pairloom.insight.trend import Trend, rounded
 from pairloom.project import Project, Snapshot
-from pairloom.project.numbering import agreement
+from pairloom.project.overlap import agreement
 from pairloom.ui.markup import tag
 
 ACCENT = "#6366F1"

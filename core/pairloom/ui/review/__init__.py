@@ -1,6 +1,6 @@
 """What the Clusters, Pairs and Progress pages share: heading, undo, saving and staying current."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -8,7 +8,7 @@ from typing import Any, Literal
 import streamlit as st
 
 from pairloom.errors import InputError
-from pairloom.project import Change, Snapshot, StorageError
+from pairloom.project import Commands, Snapshot, StorageError
 from pairloom.ui.frame import Visit
 from pairloom.ui.markup import tag
 from pairloom.ui.state import forget, remember, widget_value
@@ -44,9 +44,8 @@ def attempt(action: Callable[[], object], news: str = "") -> None:
         feedback().refusals += 1
 
 
-def save(visit: Visit, kind: str, changes: Callable[[], Sequence[Change]], news: str) -> None:
-    """Commit one undo step. The changes are worked out now, against the project as it stands."""
-    attempt(lambda: visit.project.commit(visit.author, kind, changes()), news)
+def save(visit: Visit, command: Callable[[Commands], object], news: str = "") -> None:
+    attempt(lambda: command(visit.commands), news)
 
 
 def heading(visit: Visit, snapshot: Snapshot, title: str, summary: str) -> None:
@@ -62,8 +61,8 @@ def heading(visit: Visit, snapshot: Snapshot, title: str, summary: str) -> None:
 def undo_and_redo(visit: Visit) -> None:
     project = visit.project
     for word, done, edit, step in [
-        ("Undo", "Undid", project.next_undo(visit.author), _undo),
-        ("Redo", "Redid", project.next_redo(visit.author), _redo),
+        ("Undo", "Undid", project.next_undo(visit.author), Commands.undo),
+        ("Redo", "Redid", project.next_redo(visit.author), Commands.redo),
     ]:
         what = describe(edit.kind) if edit else ""
         st.button(
@@ -72,8 +71,8 @@ def undo_and_redo(visit: Visit) -> None:
             icon=f":material/{word.lower()}:",
             disabled=not edit,
             key=word.lower(),
-            on_click=step,
-            args=(visit, f"{done} {what}."),
+            on_click=save,
+            args=(visit, step, f"{done} {what}."),
         )
 
 
@@ -129,14 +128,6 @@ class Dialog:
 
     def _held(self) -> dict[str, Any]:
         return remember("dialog", dict)
-
-
-def _undo(visit: Visit, news: str) -> None:
-    attempt(lambda: visit.project.undo(visit.author), news)
-
-
-def _redo(visit: Visit, news: str) -> None:
-    attempt(lambda: visit.project.redo(visit.author), news)
 
 
 @st.fragment(run_every=POLL_SECONDS)

@@ -1,4 +1,4 @@
-"""Keep each cluster's number, and so its colour, from one clustering to the next."""
+"""Two groupings of the same rows, compared."""
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -11,19 +11,11 @@ def overlap(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.bincount(cells, minlength=height * width).reshape(height, width)[1:, 1:]
 
 
-def match_numbers(labels: np.ndarray, earlier: np.ndarray | None) -> np.ndarray:
-    """Return a number for each label: that of the earlier cluster it continues, or a free one."""
-    sizes = np.bincount(labels + 1)[1:]
-    numbers = np.full(len(sizes), -1)
-    if earlier is not None:
-        shared = overlap(labels, earlier)
-        ours, theirs = linear_sum_assignment(shared, maximize=True)
-        continued = shared[ours, theirs] > 0
-        numbers[ours[continued]] = theirs[continued]
-    largest_first = np.argsort(-sizes, kind="stable")
-    new = largest_first[numbers[largest_first] < 0]
-    numbers[new] = np.setdiff1d(np.arange(len(numbers)), numbers)[: len(new)]
-    return numbers
+def continued(labels: np.ndarray, earlier: np.ndarray) -> dict[int, int]:
+    """Return the earlier cluster that each cluster carries on, for those that have one."""
+    shared = overlap(labels, earlier)
+    matches = zip(*linear_sum_assignment(shared, maximize=True), strict=True)
+    return {int(ours): int(theirs) for ours, theirs in matches if shared[ours, theirs]}
 
 
 def agreement(labels: np.ndarray, truth: np.ndarray) -> float:

@@ -1,0 +1,243 @@
+"""What each command on clusters or rows does to a draft: exactly that, and without the engine."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from pairloom.cluster import LocalClustering
+from pairloom.cluster.estimator import MAX_CLUSTERS
+from pairloom.errors import InputError
+from pairloom.numeric.sampling import thinned
+from pairloom.project.changes import Link, Recluster, SetAside, Unlink
+from pairloom.project.draft import Draft, commonest
+from pairloom.project.partition import NONE
+from pairloom.project.snapshot import Snapshot
+from pairloom.project.store import now as time_now
+
+MAX_NAME = 80
+ANCHORS = 25
+SPLIT_SAMPLE = 3000
+GROUP_LINKS = 1000  # a larger group is pinned instead, as the engine's cost grows with the pairs
+
+
+def name(draft: Draft, view: Snapshot, cluster: int, text: str) -> None:
+    rows, text = _members(draft, cluster), tidy_name(text)
+    if text == draft.now.names.get(cluster, ""):
+        return
+    if text in draft.now.names.values():
+        raise InputError("Another cluster has that name. Merge the two, or choose another name.")
+    give_name(draft, cluster, text)
+    if text:
+        draft.keep(cluster, _anchors(view, rows))
+
+
+def lock(draft: Draft, view: Snapshot, cluster: int) -> None:
+    rows = _members(draft, cluster)
+    if cluster not in draft.now.locked:
+        draft.mark(cluster, locked=True, locked_by=draft.author, locked_at=time_now())
+        draft.keep(cluster, _anchors(view, rows))
+
+
+def unlock(draft: Draft, cluster: int) -> None:
+    _members(draft, cluster)
+    draft.mark(cluster, locked=False, locked_by="", locked_at="")
+
+
+def merge(draft: Draft, view: Snapshot, first: int, second: int) -> None:
+    """The first keeps its number, unless only the second has a name."""
+    if first == second:
+        raise InputError("Choose two different clusters to merge.")
+    parts, names = [_unlocked(draft, each) for each in (first, second)], draft.now.names
+    joined = " + ".join(names[each] for each in (first, second) if each in names)
+    if second in names and first not in names:
+        first, second = second, first
+    clusters = draft.partition.columns["cluster"]
+    clusters[clusters == second] = first
+    draft.keep(second, np.empty(0, int))
+    draft.keep(first, np.concatenate([_anchors(view, rows) for rows in parts]))
+    draft.mark(second, name="")
+    if len(joined) <= MAX_NAME and joined not in names.values():
+        draft.mark(first, name=joined)
+    draft.overrule_pairs()
+
+
+def split(draft: Draft, view: Snapshot, cluster: int) -> None:
+    """Divide a cluster along its weakest seam. Pinned rows stay, and must-links hold."""
+    now, rows = draft.now, _unlocked(draft, cluster)
+    groups, pinned = now.pair_set.group_of(rows), now.pinned[rows]
+    side, sure = _halves(view, rows, groups)
+    voters = side[pinned] if pinned.any() else side
+    leaving = side != np.bincount(voters).argmax()
+    leaving &= ~pinned & ~np.isin(groups, groups[pinned & (groups >= 0)])
+    if not leaving.any():
+        raise InputError(
+            "This cluster cannot be split: its rows are all alike, joined by must-links, "
+            "or were put there by hand."
+        )
+    new = _new_cluster(draft)
+    draft.place(rows[leaving], new)
+    for part, number in [(leaving, new), (~leaving, cluster)]:
+        surest = rows[part][np.argsort(-sure[part], kind="stable")]
+        draft.keep(number, thinned(surest[: (len(surest) + 1) // 2], _anchor_count(surest)))
+
+
+def move(draft: Draft, view: Snapshot, rows: np.ndarray, cluster: int) -> None:
+    now, members = draft.now, _members(draft, cluster)
+    if cluster not in now.labels[now.at_home] and not now.pinned[members].any():
+        draft.keep(cluster, _anchors(view, members))
+    # "Here" is beside the cluster's surest row, unless someone has put a row here before.
+    pins = np.unique(now.column("pin")[members[now.pinned[members]]]).tolist()
+    others = np.setdiff1d(members, rows)
+    if len(others) and all(now.partition.pins[code].cluster != cluster for code in pins):
+        draft.pin(view.core_rows(others, 1), cluster, "move")
+    draft.pin(rows, cluster, "move")
+    _part_from_pairs(draft)
+
+
+def group(draft: Draft, rows: np.ndarray) -> None:
+    """Put the rows in the cluster that has most of them."""
+    if len(rows) < 2:
+        raise InputError("Select at least two rows to group.")
+    _gather(draft, [(rows, commonest(draft.now.labels[rows]))], "group")
+
+
+def keep_apart(draft: Draft, first: np.ndarray, second: np.ndarray) -> None:
+    """Group each selection. If both would be in one cluster, the smaller gets a new one."""
+    if np.intersect1d(first, second).size:
+        raise InputError("The two selections share some rows. Select rows that do not overlap.")
+    first, second = sorted((first, second), key=len, reverse=True)
+    one, other = (commonest(draft.now.labels[rows]) for rows in (first, second))
+    a, b = _gather(draft, [(first, one), (second, NONE if other == one else other)], "apart")
+    draft.link(a, np.array([b]), False, "apart")
+
+
+def label(draft: Draft, rows: np.ndarray, text: str) -> None:
+    """Put rows under a name. A new name takes over their cluster, if that is only a guess."""
+    now, text = draft.now, tidy_name(text)
+    if not text:
+        raise InputError("A label needs a name.")
+    cluster = next((each for each, known in now.names.items() if known == text), NONE)
+    if cluster == NONE:
+        cluster = commonest(now.labels[rows])
+        if cluster == NONE or cluster in now.kept:
+            cluster = _new_cluster(draft)
+        give_name(draft, cluster, text)
+    draft.pin(rows, cluster, "label")
+    if draft.finish():
+        draft.changes.append(Recluster())
+        for a, b, same, *_ in (conflict.pair for conflict in draft.new_conflicts()):
+            raise InputError(
+                f"That label goes against the {'must' if same else 'cannot'}-link between "
+                f"rows {a} and {b}. Remove that pair first, or move the rows instead."
+            )
+
+
+def set_aside(draft: Draft, rows: np.ndarray) -> None:
+    now, rows = draft.now, rows[~draft.now.aside[rows]]
+    if np.count_nonzero(now.labels[rows] != NONE) == sum(now.sizes.values()):
+        raise InputError("That is every row. Leave some to cluster.")
+    if len(rows):
+        draft.changes.append(SetAside(now.ids[rows].tolist()))
+
+
+def put_back(draft: Draft, rows: np.ndarray) -> None:
+    """Rows return to the clusters that they left, unless a pair has since come to forbid it."""
+    if len(rows := rows[draft.now.aside[rows]]):
+        draft.changes.append(SetAside(draft.now.ids[rows].tolist(), aside=False))
+        broken = draft.now.sorted_pairs.rows_broken_by(draft.outcome().labels)
+        draft.put(np.intersect1d(rows, broken), cluster=NONE, home=NONE, pin=NONE, due=1)
+
+
+def tidy_name(text: str) -> str:
+    if not isinstance(text, str):
+        raise InputError(f"A name must be text; got {text!r}.")
+    if len(text := " ".join(text.split())) > MAX_NAME:
+        raise InputError(f"A name can have up to {MAX_NAME} characters.")
+    return text
+
+
+def give_name(draft: Draft, cluster: int, text: str) -> None:
+    """A cluster that has no rows left gives up its name when another wants it."""
+    for mark in list(draft.partition.marks.values()):
+        if mark.name == text:
+            draft.mark(mark.cluster, name="")
+    draft.mark(cluster, name=text)
+
+
+def _members(draft: Draft, cluster: int) -> np.ndarray:
+    if cluster not in draft.now.sizes:
+        raise InputError(f"There is no cluster {cluster + 1}. It may have changed just now.")
+    return draft.now.members(cluster)
+
+
+def _unlocked(draft: Draft, cluster: int) -> np.ndarray:
+    if cluster in draft.now.locked:
+        raise InputError(f"{draft.now.name_of(cluster)} is locked. Unlock it first.")
+    return _members(draft, cluster)
+
+
+def _new_cluster(draft: Draft) -> int:
+    if len(draft.now.sizes) >= MAX_CLUSTERS:
+        raise InputError(f"A project can have up to {MAX_CLUSTERS} clusters. Merge some first.")
+    return draft.new_numbers(1)[0]
+
+
+def _anchor_count(rows: np.ndarray) -> int:
+    return min(ANCHORS, -(-len(rows) // 4))
+
+
+def _anchors(view: Snapshot, rows: np.ndarray) -> np.ndarray:
+    return view.core_rows(rows, _anchor_count(rows))
+
+
+def _halves(view: Snapshot, rows: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the side, 0 or 1, of each row and how sure that is."""
+    side, sure, points = np.zeros(len(rows), int), np.ones(len(rows)), view.embedding[rows]
+    linked = np.flatnonzero(groups >= 0)
+    _, first, which = np.unique(groups[linked], return_index=True, return_inverse=True)
+    sample = np.union1d(thinned(np.arange(len(rows)), SPLIT_SAMPLE), linked)
+    if np.ptp(points, axis=0).any():
+        must = np.searchsorted(sample, np.column_stack([linked, linked[first][which]]))
+        halves = LocalClustering(n_clusters=2, random_state=view.seed)
+        halves.fit(points[sample], must_link=must)
+        if len(sample) < len(rows):
+            shares = halves.predict_proba(points)
+            side, sure = shares.argmax(axis=1), shares.max(axis=1)
+        side[sample], sure[sample] = halves.labels_, halves.confidence_
+    return side, sure
+
+
+def _gather(draft: Draft, selections: list[tuple[np.ndarray, int]], source: str) -> list[int]:
+    """Tie each selection together in its cluster, or a new one. Return a row of each."""
+    now, hubs, linked = draft.now, [], []
+    for rows, cluster in selections:
+        hubs.append(int(rows[np.argmax(now.labels[rows] == cluster)]))
+        cluster = _new_cluster(draft) if cluster == NONE else cluster
+        if len(rows) > GROUP_LINKS or now.blank[rows].all():
+            draft.pin(rows, cluster, source)
+        else:
+            draft.place(rows, cluster)
+            linked.append((hubs[-1], rows))
+    _part_from_pairs(draft)
+    for hub, rows in linked:
+        draft.link(hub, rows, True, source)
+    return hubs
+
+
+def _part_from_pairs(draft: Draft) -> None:
+    """Rows that were linked only through one that has left stay linked to each other."""
+    draft.overrule_pairs()
+    before, after, ids = draft.now.column("cluster"), draft.get("cluster"), draft.now.ids
+    left_behind: dict[int, list[tuple[int, str]]] = defaultdict(list)
+    for change in draft.changes:
+        if isinstance(change, Unlink) and change.same:
+            pair = draft.now.stored_pair(change.a, change.b, True)
+            for row in (ids.get_loc(change.a), ids.get_loc(change.b)):
+                if pair and before[row] == after[row]:
+                    left_behind[int(draft.now.pair_set.group_of(row))].append((row, pair.source))
+    for (hub, _), *others in left_behind.values():
+        draft.changes += [
+            Link(ids[hub], ids[row], True, source=source)
+            for row, source in others
+            if row != hub and after[row] == after[hub]
+        ]

@@ -1,0 +1,117 @@
+"""What the engine is told about a project."""
+
+import copy
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from pairloom.cluster.estimator import MAX_CLUSTERS
+from pairloom.numeric.sampling import thinned
+from pairloom.project.cache import content_key
+from pairloom.project.clustering import Clustering
+from pairloom.project.derived import ProjectModel
+from pairloom.project.partition import NONE
+
+TAUGHT_ROWS = 2000  # the engine's cost grows with its labelled rows
+NO_PAIRS = np.empty((0, 2), np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Teaching:
+    must_link: np.ndarray
+    cannot_link: np.ndarray
+    n_clusters: int | str
+    set_aside: np.ndarray
+    labels: dict[int, int]
+    """Cluster numbers by row."""
+    method: str
+
+    @classmethod
+    def from_work(cls, now: Clustering, blank_rows: np.ndarray) -> Self:
+        """The pairs and settings, with each kept cluster as a label on some of its rows."""
+        asked, pairs = now.n_clusters, now.sorted_pairs
+        count = asked if isinstance(asked, str) else max(asked, len(now.kept))
+        left_out, labels = _left_out(now, blank_rows), _kept_labels(now)
+        return cls(pairs.must_link, pairs.cannot_link, count, left_out, labels, now.method)
+
+    @classmethod
+    def from_clusters(cls, now: Clustering, blank_rows: np.ndarray) -> Self:
+        """Every cluster just as it is, guess or not, so as to place other rows among them."""
+        left_out, labels = _left_out(now, blank_rows), now.labels.copy()
+        labels[left_out] = NONE
+        labels[now.due & np.isin(labels, labels[~now.due])] = NONE
+        largest = np.argsort(-np.bincount(labels + 1)[1:], kind="stable")[:MAX_CLUSTERS]
+        rows = _sample(np.flatnonzero(np.isin(labels, largest)), labels)
+        taught = dict(zip(rows.tolist(), labels[rows].tolist(), strict=True))
+        return cls(NO_PAIRS, NO_PAIRS, len({*taught.values()}) or 1, left_out, taught, "default")
+
+    @cached_property
+    def key(self) -> str:
+        labels = np.array(sorted(self.labels.items()))
+        pairs = self.must_link, self.cannot_link
+        return content_key(*pairs, self.n_clusters, self.set_aside, labels, self.method)
+
+    def given_to(self, model: ProjectModel) -> ProjectModel:
+        """Return a model that knows just this. The one given is not changed."""
+        if model.taught == self.key:
+            return model
+        model = copy.copy(model)
+        model.update(
+            must_link=self.must_link,
+            cannot_link=self.cannot_link,
+            n_clusters=self.n_clusters,
+            set_aside=self.set_aside,
+            labels=self.labels,
+            method=self.method,
+        )
+        model.taught = self.key
+        return model
+
+
+def _left_out(now: Clustering, blank_rows: np.ndarray) -> np.ndarray:
+    """The expert may know where a blank row belongs, and say so by hand or with a must-link."""
+    pairs, left_out = now.pair_set, now.aside.copy()
+    if len(blank_rows):
+        blank = blank_rows[~(now.at_home | (now.held != NONE))[blank_rows]]
+        linked = pairs.group_of(np.setdiff1d(pairs.rows, blank))
+        left_out[blank[~np.isin(pairs.group_of(blank), linked)]] = True
+    return np.flatnonzero(left_out & ~left_out.all())
+
+
+def _kept_labels(now: Clustering) -> dict[int, int]:
+    """Anchors are the engine's own choice of rows, so they give way to a person's pairs."""
+    if not now.kept:
+        return {}
+    pairs, labels, held = now.pair_set, now.labels, now.held != NONE
+    by_hand = np.flatnonzero(now.pinned)
+    others = np.flatnonzero((held | now.anchors) & ~now.pinned)
+    rows = np.union1d(_sample(by_hand, labels), _sample(others, labels, TAUGHT_ROWS - len(by_hand)))
+
+    homes = np.full(pairs.n_groups + 1, NONE)
+    bound = pairs.rows[held[pairs.rows]]
+    groups, first = np.unique(pairs.group_of(bound), return_index=True)
+    homes[groups] = labels[bound[first]]
+    votes = np.column_stack([pairs.group_of(rows), labels[rows]])
+    votes, counts = np.unique(votes[votes[:, 0] >= 0], axis=0, return_counts=True)
+    for group, cluster in votes[np.argsort(-counts, kind="stable")].tolist():
+        rivals = pairs.apart[(pairs.apart == group).any(axis=1)] if homes[group] == NONE else None
+        if rivals is not None and cluster not in homes[rivals]:
+            homes[group] = cluster
+    group = pairs.group_of(rows)
+    rows = np.union1d(rows[(group < 0) | (homes[group] == labels[rows])], bound[first])
+    lone = np.flatnonzero(held & ~np.isin(labels, labels[rows]))
+    rows = np.union1d(rows, _sample(lone, labels, 0))
+    return dict(zip(rows.tolist(), labels[rows].tolist(), strict=True))
+
+
+def _sample(rows: np.ndarray, labels: np.ndarray, budget: int = TAUGHT_ROWS) -> np.ndarray:
+    """Return about `budget` of the rows: all of the small clusters, and some of every cluster."""
+    rows = rows[np.argsort(labels[rows], kind="stable")]
+    groups = np.split(rows, np.unique(labels[rows], return_index=True)[1][1:])
+    chosen = []
+    for left, group in zip(range(len(groups), 0, -1), sorted(groups, key=len), strict=True):
+        chosen.append(thinned(group, max(budget // left, 2)))
+        budget -= len(chosen[-1])
+    return np.concatenate(chosen)
