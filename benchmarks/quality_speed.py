@@ -21,6 +21,7 @@ from sklearn.cluster import KMeans, SpectralClustering
 from pairloom import LocalClustering
 from pairloom.numeric.reduce import principal_components
 
+MANY = 8  # more than the likely slips, which are asked about with no search
 PAUSE = 0.2  # lets one library's idle threads stop spinning before the other starts
 
 
@@ -48,16 +49,24 @@ def rows(X: np.ndarray, y: np.ndarray) -> Iterator[list[str]]:
         LocalClustering(10, random_state=turn).fit(X)
 
     yield side_by_side("`fit`", fit, "`SpectralClustering`, amg", spectral, 3)
-    for n_clusters, n_pairs, turns in ((10, 200, 21), (10, 5000, 9), (150, 5000, 3)):
+    for n_clusters, n_pairs, turns in ((10, 200, 21), (150, 200, 5), (10, 5000, 9), (150, 5000, 3)):
         model = copy(fitted).update(n_clusters=n_clusters)
         pairs = [true_pairs(y, n_pairs, turn) for turn in range(turns)]
         yield side_by_side(
             f"`update` and `suggest`, {n_clusters} clusters, {n_pairs:,} pairs",
-            lambda turn, model=model, pairs=pairs: model.update(*pairs[turn]).suggest(1),
+            lambda turn, model=model, pairs=pairs: model.update(*pairs[turn]).suggest(MANY),
             f"`KMeans({n_clusters}, n_init=1)`",
             lambda turn, k=n_clusters: KMeans(k, n_init=1, random_state=turn).fit(X),
             turns,
         )
+    named = copy(fitted).update(n_clusters="auto")
+    yield side_by_side(
+        "`update` and `suggest_rows`, 2,000 labels",
+        lambda turn: named.update(labels=dict(enumerate(y[: 2000 + turn]))).suggest_rows(1),
+        "`KMeans(10, n_init=1)`",
+        lambda turn: KMeans(10, n_init=1, random_state=turn).fit(X),
+        9,
+    )
 
 
 def main() -> None:

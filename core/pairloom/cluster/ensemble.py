@@ -14,7 +14,7 @@ from pairloom.graph.cells import OVERLAP, Cells
 from pairloom.graph.geometry import Geometry
 
 ROW_NOISE = 0.04  # the chance that an answer goes against a run that is right
-TEMPER = 0.7  # the runs were fitted to the same answers that now judge them
+TEMPER = 0.6  # the runs were fitted to the same answers that now judge them
 TOLERATED_MISFIT = 10.0
 FEWEST_EFFECTIVE = 10
 FEWER_COST = 1.5  # in nats, times the log of the clusters asked for over those made

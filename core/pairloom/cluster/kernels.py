@@ -138,11 +138,12 @@ def _settle(
                     continue
                 best = (linked[old, i] + 1e-30) / totals[old]
                 for k in range(len(totals)):
-                    score = (linked[k, i] + 1e-30) / totals[k]
                     lead = weight * (favoured[k, i] - favoured[old, i])
                     # exp(x) < 1 / (1 - x), which spares most clusters the exponential.
-                    if score > best * (1 - lead) and (score := score * math.exp(lead)) > best:
-                        best, new = score, k
+                    if linked[k, i] + 1e-30 > best * (1 - lead) * totals[k]:
+                        score = (linked[k, i] + 1e-30) / totals[k] * math.exp(lead)
+                        if score > best:
+                            best, new = score, k
                 if new == old:
                     continue
                 labels[i] = new

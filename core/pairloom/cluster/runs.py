@@ -18,7 +18,7 @@ DETAIL = (0.3, 15.0)  # pieces beyond the K clusters, in units of K + 6
 # Classes can be very uneven, so some runs make far fewer than K clusters, with less balance.
 FEWER_SHARE, FEWEST = 0.3, 0.15
 JITTER = 0.35
-CELL_STRENGTH, CELL_DISTANCE, SETTLE_SWEEPS = 0.7, 0.05, 3
+CELL_STRENGTH, CELL_DISTANCE, SETTLE_SWEEPS = 0.6, 0.05, 3
 CUT_WEIGHT, CUT_FLOOR, EVENNESS = 20.0, 0.1, 0.15
 AUTO_NOMINAL = 12  # with "auto", the pieces are at least fine enough for this many clusters
 AIM_WEIGHT = 1.5
