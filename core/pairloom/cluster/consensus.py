@@ -13,7 +13,7 @@ from pairloom.constraints import PairSet
 from pairloom.graph.weights import as_sparse, normalised
 
 BALANCES = (1.0, 1.3, 2.0)
-INERTIA = 0.4  # the unaided consensus stays unless another gains this much ARI, over K
+INERTIA = 0.4  # the unaided consensus stays unless another gains this much ARI over K, at first
 SHORTFALL = 0.03  # the ARI that a consensus must gain if it leaves a cluster unused
 
 
@@ -56,7 +56,8 @@ class Consensus:
         median = np.quantile(counts, 0.5, weights=weights, method="inverted_cdf")
         count = ensemble.n_clusters or int(median)
         standing = ensemble.unaided if np.array_equal(live, ensemble.live) else None
-        chosen, overlap = _best_summary(marks, weights, share, count, standing)
+        inertia = INERTIA / count / (1 + ensemble.surprises(evidence))
+        chosen, overlap = _best_summary(marks, weights, share, count, standing, inertia)
 
         # A run's cluster votes for the chosen clusters in the proportions in which it covers them.
         shape = (len(marks), int(counts.max()), count)
@@ -115,6 +116,7 @@ def _best_summary(
     share: np.ndarray,
     count: int,
     standing: np.ndarray | None,
+    inertia: float,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the candidate labelling of highest mean ARI with the runs, and the runs' overlap."""
     links = (co_association(marks, weights) + 1e-4) * np.outer(share, share)
@@ -122,7 +124,7 @@ def _best_summary(
     candidates = np.vstack([marks, *merged, *([] if standing is None else [standing])])
     both = overlaps(candidates, share)
     scores = adjusted_rand(both)[:, : len(marks)] @ weights
-    scores[-1] += 0 if standing is None else INERTIA / count
+    scores[-1] += 0 if standing is None else inertia
     # Only answers can show that there are fewer kinds than were asked for.
     short = (candidates.max(axis=1) < merged[0].max()) * (9 if standing is None else SHORTFALL)
     scores -= np.where(candidates.max(axis=1) < count, short, np.inf)

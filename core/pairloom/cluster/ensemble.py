@@ -9,12 +9,13 @@ from scipy.special import logsumexp, softmax
 from pairloom.cluster.counting import likely_counts
 from pairloom.cluster.evidence import FOLDS, Evidence
 from pairloom.cluster.feature_bank import FeatureBank
-from pairloom.cluster.runs import RUNS_PER_VIEW, Run, draw_runs, solve_runs
+from pairloom.cluster.runs import Run, draw_runs, solve_runs
 from pairloom.graph.cells import OVERLAP, Cells
 from pairloom.graph.geometry import Geometry
 
+RUNS_PER_VIEW, MANY_CLUSTERS = 24, 40  # half the runs do for many clusters, which cost more
 ROW_NOISE = 0.04  # the chance that an answer goes against a run that is right
-TEMPER = 0.6  # the runs were fitted to the same answers that now judge them
+TEMPER = 0.8  # the runs were fitted to the same answers that now judge them
 TOLERATED_MISFIT = 10.0
 FEWEST_EFFECTIVE = 10
 FEWER_COST = 1.5  # in nats, times the log of the clusters asked for over those made
@@ -60,12 +61,11 @@ class Ensemble:
     ) -> Self:
         """Draw the runs, for the nodes of the `inhabited` islands."""
         rng, mass, live = np.random.default_rng(seed), geometry.mass, inhabited[geometry.island]
-        aims = np.full(RUNS_PER_VIEW, n_clusters)
+        counts, chances = np.array([n_clusters]), np.ones(1)
         if not n_clusters:
             counts, chances = likely_counts(geometry, cells, live, rng)
-            aims = counts[
-                np.searchsorted(chances.cumsum(), (np.arange(len(aims)) + 0.5) / len(aims))
-            ]
+        n_runs = RUNS_PER_VIEW // (2 if chances @ counts > MANY_CLUSTERS else 1)
+        aims = counts[np.searchsorted(chances.cumsum(), (np.arange(n_runs) + 0.5) / n_runs)]
         runs = [draw_runs(view, mass, aims, bool(n_clusters), rng) for view in cells]
         purity = _wholeness(cells, [np.column_stack([r.piece for r in drawn]) for drawn in runs])
         order = np.argsort(-purity, kind="stable")
@@ -99,7 +99,7 @@ class Ensemble:
             costs.append((np.maximum(cost - par, 0) + FEWER_COST * fewer) * bool(self.n_clusters))
         joined = self.together(labels, answers.nodes[answers.ends])
         right = np.where(answers.same[:, None], joined, 1 - joined).clip(0, 1)
-        by_runs, by_rivals = np.split(right, [len(labels) * RUNS_PER_VIEW], axis=1)
+        by_runs, by_rivals = np.split(right, [sum(map(len, self.runs))], axis=1)
         misfit = -answers.weight @ np.log(ROW_NOISE + (1 - ROW_NOISE) * by_runs)
         # Where even the best run explains little, the differences between runs mean less.
         scores = -np.concatenate(costs) - TEMPER * misfit / (1 + misfit.min() / TOLERATED_MISFIT)
@@ -113,6 +113,13 @@ class Ensemble:
         fits[1:] += self.odds
         chances = softmax(fits)
         return labels, np.append(chances[0] * weights, chances[1:]).astype(np.float32) + 1e-9
+
+    def surprises(self, answers: Evidence) -> float:
+        """Return about how many answers go against the consensus that there was without any."""
+        if self.unaided_votes is None:
+            return 0.0
+        joined = np.einsum("ij,ij->i", *self.unaided_votes[answers.nodes[answers.ends.T]])
+        return float(np.square(answers.same - joined).sum())
 
     def together(
         self, labels: list[np.ndarray], pairs: np.ndarray, depth: int = OVERLAP

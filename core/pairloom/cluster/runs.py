@@ -8,7 +8,6 @@ import numpy as np
 from pairloom.cluster.kernels import gather, join, settle
 from pairloom.graph.cells import Cells
 
-RUNS_PER_VIEW = 16
 # The runs of a view spread evenly over each of these ranges, independently.
 BALANCE = (1.3, 2.7)  # 1 is average linkage; more favours clusters of even size
 STRENGTH = (0.8, 8.0)  # of one answer, in logs of link weight
@@ -16,7 +15,7 @@ DISTANCE = (0.03, 0.7)  # the weight of plain closeness beside the graph
 DETAIL = (0.3, 15.0)  # pieces beyond the K clusters, in units of K + 6
 
 # Classes can be very uneven, so some runs make far fewer than K clusters, with less balance.
-FEWER_SHARE, FEWEST = 0.3, 0.15
+FEWER_SHARE, FEWEST = 0.27, 0.15
 JITTER = 0.35
 CELL_STRENGTH, CELL_DISTANCE, SETTLE_SWEEPS = 0.6, 0.05, 3
 CUT_WEIGHT, CUT_FLOOR, EVENNESS = 20.0, 0.1, 0.15

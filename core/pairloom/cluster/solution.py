@@ -37,6 +37,8 @@ class Solution:
     answered_shares: np.ndarray
     """(answered rows, K) memberships."""
     labels: np.ndarray
+    ranking: np.ndarray
+    """(nodes, K) the scores before any node was pinned."""
 
     @classmethod
     def find(
@@ -97,7 +99,9 @@ class Solution:
         labels[rows] = np.searchsorted(used, groups[pairs.group]).clip(max=len(used) - 1)
         answered_shares = _favouring(beliefs[:, used], labels[rows])
         labels[~kept] = -1
-        return cls(pre, pairs, rows, consensus, teaching, classifier, answered_shares, labels)
+        ranking = teaching.scores.take(used, axis=1, mode="clip")
+        found = (consensus, teaching, classifier, answered_shares, labels, ranking)
+        return cls(pre, pairs, rows, *found)
 
     @property
     def geometry(self) -> Geometry:
@@ -122,7 +126,10 @@ class Solution:
             shares = self.memberships(block)
             own = np.arange(len(shares)), self.labels[block]
             confidence[block], shares[own] = shares[own], -1
-            runner_up[block] = shares.argmax(axis=1)
+            # Very small scores all get the same share, so the nearest node's tell them apart.
+            tied = shares == _highest(shares)[:, None]
+            scores = self.ranking[self.geometry.rows.anchors[block, 0]]
+            runner_up[block] = np.where(tied, scores, -np.inf).argmax(axis=1)
         runner_up[(self.labels < 0) | (runner_up == self.labels)] = -1
         return confidence, runner_up
 

@@ -17,7 +17,7 @@ SCEPTICAL = Calibration(power=1.5, surprise=0.5)
 LEAST_SURENESS, PLACED = 0.1, 0.6
 PRIOR_MEAN = 0.3  # the share of the runs' votes that the learner starts from
 # The learner's say beside the runs: before any test of it, for pairs and for labels, and at least.
-PAIRS_SAY, LABELS_SAY, LEAST_SAY, SAY_INERTIA = 0.15, 1.0, 0.05, 3.0
+PAIRS_SAY, LABELS_SAY, LEAST_SAY, SAY_INERTIA = 0.3, 1.0, 0.1, 2.0
 MOST_TAUGHT = 4000
 OPENNESS_POWER = 3
 

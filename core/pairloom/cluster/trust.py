@@ -6,7 +6,7 @@ from pairloom.constraints import PairSet
 from pairloom.graph.weights import indicator, normalised
 
 SLIP_RATE, CERTAIN = 0.03, 1e-6  # the chance that an answer is wrong, and that a confirmed one is
-SLIP_TRUST = 0.7
+SLIP_TRUST = 0.55
 """An unconfirmed answer with less trust than this is asked again."""
 DISBELIEVED = 0.3
 SWEEPS = 5
