@@ -214,11 +214,11 @@ def test_confidence_is_near_accuracy(blur):
 
 
 def test_the_runner_up_is_the_second_likeliest_cluster(digits):
+    assert np.bincount(digits.runner_up_).max() < len(DIGIT) / 3
     digits.update([(0, 10)], [(1, 11)], set_aside=[5])
     rows, shares = np.arange(len(DIGIT)), digits.memberships_
     assert (shares[rows, digits.runner_up_] == np.sort(shares)[:, -2]).all()
     assert digits.runner_up_[5] == -1 and (digits.runner_up_ != digits.labels_)[6:].all()
-    assert np.bincount(digits.runner_up_[6:]).max() < len(DIGIT) / 3
     assert (digits.update(n_clusters=1).runner_up_ == -1).all()
 
 

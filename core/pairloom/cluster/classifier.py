@@ -28,8 +28,17 @@ class Classifier:
 
     @classmethod
     def fit(
-        cls, geometry: Geometry, scores: np.ndarray, calibration: Calibration, unsure: np.ndarray
+        cls,
+        geometry: Geometry,
+        scores: np.ndarray,
+        pinned: np.ndarray,
+        calibration: Calibration,
+        unsure: np.ndarray,
     ) -> Self:
+        """`pinned` holds the cluster of each node that has no choice, and -1 for the others."""
+        scores, nodes = scores * (pinned < 0)[:, None], np.flatnonzero(pinned >= 0)
+        scores[nodes, pinned[nodes]] = 1
+        unsure = unsure.clip(0, 1) * (pinned < 0)
         slopes = geometry.regression @ scores
         residuals = scores - geometry.views[0].points @ slopes
         return cls(

@@ -18,7 +18,7 @@ ROW_NOISE = 0.04  # the chance that an answer goes against a run that is right
 TEMPER = 0.8  # the runs were fitted to the same answers that now judge them
 TOLERATED_MISFIT = 10.0
 FEWEST_EFFECTIVE = 10
-FEWER_COST = 1.5  # in nats, times the log of the clusters asked for over those made
+FEWER_COST = 3.0  # in nats, times the log of the clusters asked for over those made
 RIVAL_ODDS, PLAIN_ODDS = -2.0, 1.0  # against the runs: all rivals together, and a plain one
 SURPRISES = np.array([0.05, 0.3, 0.6])  # the share of answers on which a grouping says nothing
 

@@ -51,8 +51,8 @@ class Learner:
         weights = scales[:, None] * weights[:-1]
         return cls(weights, offsets, held_out, scales, noise, scaled[few], precision)
 
-    def predict(self, values: np.ndarray) -> np.ndarray:
-        return values @ self.weights + self.offsets
+    def predict(self, values: np.ndarray, clusters: np.ndarray | slice = slice(None)) -> np.ndarray:
+        return values @ self.weights[:, clusters] + self.offsets[clusters]
 
     def influence(self, values: np.ndarray, on: int) -> np.ndarray:
         """Return how far the scores of the first `on` of these rows would follow each row's."""

@@ -6,12 +6,13 @@ from numpy.typing import ArrayLike
 from scipy.sparse.csgraph import laplacian
 from scipy.sparse.linalg import eigsh
 from sklearn.cluster import KMeans
+from sklearn.metrics import euclidean_distances
 from sklearn.preprocessing import normalize
 
 from pairloom.constraints import PairSet
 from pairloom.errors import InputError
 from pairloom.graph.geometry import Geometry
-from pairloom.graph.neighbours import nearest_neighbours
+from pairloom.graph.neighbours import cell_means, nearest_neighbours
 from pairloom.graph.weights import as_sparse
 from pairloom.numeric.blocks import row_blocks
 
@@ -42,6 +43,10 @@ def printed_scores(
         points = geometry.views[0].points[live] + geometry.embedding.centre
         objective = _objective(points, (live.cumsum() - 1)[ends[heard]], pairs.same[heard])
         labels = solve_printed(objective, count, seed)
+    # The equations give no second choice, so a trace of nearness to each cluster supplies one.
+    points = geometry.views[0].points
+    distances = euclidean_distances(points, cell_means(points[live], labels))
+    scores[:, np.unique(labels)] = 1e-5 / (1 + distances / (distances.mean() or 1))
     scores[np.flatnonzero(live), labels] = 1
     return scores
 

@@ -23,13 +23,14 @@ def remnants(votes: np.ndarray, scores: np.ndarray) -> np.ndarray:
 
 
 def fill_empty_clusters(
-    scores: np.ndarray, free: np.ndarray, groups: np.ndarray, count: int
+    scores: np.ndarray, free: np.ndarray, groups: np.ndarray, count: int | None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Give each empty cluster of `count` a free node or, if there is none, a must-link group.
 
     Return the nodes moved, their new clusters and the groups' clusters. No pair can break, since
     each mover ends up alone.
     """
+    free, count = np.flatnonzero(free), count or 0
     before = np.concatenate([scores.argmax(axis=1)[free], groups])
     labels = before.copy()
     for empty in np.flatnonzero(np.bincount(labels, minlength=count)[:count] == 0):

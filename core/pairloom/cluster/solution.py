@@ -20,7 +20,7 @@ from pairloom.graph.geometry import Geometry
 from pairloom.graph.weights import normalised
 from pairloom.numeric.blocks import row_blocks
 
-UNSURE = 0.9
+UNSURE = 0.9  # how much of the runs' disagreement about a node comes off its confidence
 BLOCK_CELLS = 2**18  # scores computed at once: they stay in the processor's cache
 
 
@@ -76,22 +76,19 @@ class Solution:
             gone = np.flatnonzero(remnants(votes[live], teaching.scores[live]))
             scores[:, np.setdiff1d(gone, groups[active])] = -1
 
-        # An answered row that is a node, or a copy of one, passes its verdict on to that node.
         exact = present & (geometry.rows.shares[rows, 0] == 1)
         free = live & ~np.isin(geometry.nodes, rows)
         free[nodes[exact]] = False
-        free = np.flatnonzero(free)
-        moved, targets, groups[active] = fill_empty_clusters(
-            scores, free, groups[active], count or 0
-        )
-        pinned = np.concatenate([moved, nodes[exact]])
-        scores[pinned] = 0
-        scores[pinned, np.concatenate([targets, groups[pairs.group[exact]]])] = 1
-        used = np.union1d(scores.argmax(axis=1)[free], groups[active])
-        scores = scores.take(used, axis=1)
-        unsure = UNSURE * (1 - _highest(consensus.votes)) * (1 - teaching.say * _highest(scores))
-        unsure[pinned] = 0
-        classifier = Classifier.fit(geometry, scores, teaching.calibration, unsure.clip(0, 1))
+        verdict = np.full(len(live), -1)
+        moved, targets, groups[active] = fill_empty_clusters(scores, free, groups[active], count)
+        # An answered row that is a node, or a copy of one, passes its verdict on to that node.
+        verdict[moved], verdict[nodes[exact]] = targets, groups[pairs.group[exact]]
+        likeliest = np.where(verdict < 0, scores.argmax(axis=1), verdict)
+        used = np.union1d(likeliest[free], groups[active])
+        ranking = scores.take(used, axis=1)
+        unsure = UNSURE * (1 - _highest(consensus.votes)) * (1 - teaching.say * _highest(ranking))
+        pinned = np.where(verdict < 0, -1, np.searchsorted(used, verdict))
+        classifier = Classifier.fit(geometry, ranking, pinned, teaching.calibration, unsure)
 
         labels = np.empty(len(kept), np.int64)
         for block in row_blocks(len(kept), len(used), 4 * BLOCK_CELLS):
@@ -99,7 +96,6 @@ class Solution:
         labels[rows] = np.searchsorted(used, groups[pairs.group]).clip(max=len(used) - 1)
         answered_shares = _favouring(beliefs[:, used], labels[rows])
         labels[~kept] = -1
-        ranking = teaching.scores.take(used, axis=1, mode="clip")
         found = (consensus, teaching, classifier, answered_shares, labels, ranking)
         return cls(pre, pairs, rows, *found)
 

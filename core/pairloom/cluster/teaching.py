@@ -64,19 +64,20 @@ class Teaching:
         values = bank.values[nodes[taught]]
         learner = Learner.fit(bank, values, (targets - PRIOR_MEAN * fair)[taught], sureness[taught])
 
-        change = learner.predict(bank.values) - (1 - PRIOR_MEAN) * votes
-        fair_change = change[nodes] + (1 - PRIOR_MEAN) * (votes[nodes] - fair)
-        fair_change[taught] = learner.held_out - (1 - PRIOR_MEAN) * fair[taught]
-        expected = np.interp(
-            np.sum(classes.name >= 0), [0, len(nodes) or 1], [PAIRS_SAY, LABELS_SAY]
-        )
-        say = _say(fair_change[taught], (targets - fair)[taught], sureness[taught], expected)
-
         placed = taught[targets[taught].max(axis=1) > PLACED]
         homes = targets[placed].argmax(axis=1)
         known = np.bincount(homes, minlength=classes.width) > 0
         openness = 1.0 if first_map is None else _openness(first_map[nodes[placed]], homes)
-        scores = _blend(votes, votes + say * change, known, openness)
+
+        learned = np.zeros_like(votes)
+        learned[:, known] = learner.predict(bank.values, known)
+        fair_change = learned[nodes]
+        fair_change[taught] = learner.held_out
+        fair_change -= (1 - PRIOR_MEAN) * fair
+        labelled = np.count_nonzero(classes.name >= 0) / max(len(nodes), 1)
+        expected = PAIRS_SAY + labelled * (LABELS_SAY - PAIRS_SAY)
+        say = _say(fair_change[taught], (targets - fair)[taught], sureness[taught], expected)
+        scores = _blend(votes, votes + say * (learned - (1 - PRIOR_MEAN) * votes), known, openness)
         held_out = _blend(fair, fair + say * fair_change, known, openness)
 
         calibration = Calibration.fit(held_out, support)
