@@ -185,3 +185,27 @@ def test_show_serves_the_app_until_the_project_is_closed(project):
     project.close()
     with pytest.raises(OSError, match="refused"):
         urlopen(url)
+
+
+def test_further_rows_carry_on_the_row_numbers_but_take_none_that_a_row_has_had():
+    table = TABLE[["x", "y"]]
+    with pairloom.open(table[:150], clusters=4) as project:
+        project.append(table[150:153].reset_index(drop=True))
+        project.append(table[153:155].reset_index(drop=True))
+        assert project.rows().index.tolist() == [str(row) for row in range(1, 156)]
+        project.label(["155"], "last")
+        project.replace(table[:154])
+        project.append(table[:1] + 0.01)
+        assert "155" not in project.rows().index
+        project.replace(table[:155])
+        assert project.rows().loc["155", "cluster_name"] == "last"
+
+
+def test_naming_a_cluster_as_it_was_labelled_keeps_its_rows():
+    with opened(clusters=2) as project:
+        project.label(["r0"], "East")
+        at = project.rows()["cluster"]
+        rows = at.index[at == at["r0"]]
+        project.name(at["r0"], "East")
+        project.label(rows[1::8], "Other")
+        assert (project.rows()["cluster"][rows] == at["r0"]).mean() > 0.5

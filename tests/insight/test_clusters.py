@@ -54,3 +54,14 @@ def test_a_mixed_cluster_shows_both_of_its_kinds(birds):
     mixed = describe_clusters(birds)[0]
     assert mixed.size == 60
     assert len({row // 30 for row in mixed.typical[:2]}) == 2
+
+
+def test_a_locked_clusters_borderline_rows_are_those_at_its_edge():
+    x = np.concatenate([np.linspace(0, 3, 30), np.linspace(13, 10, 30)])
+    table = pd.DataFrame({"x": x, "y": np.tile([0, 0.1], 30) + x}).astype(str)
+    project = Project.in_memory(Dataset("line", table), Schema(dict.fromkeys("xy", Role.NUMBER)), 2)
+    for row, other in [(29, 59), (59, 29)]:
+        Commands(project, "ann").lock(profile_of(project, row).cluster)
+        locked = profile_of(project, row)
+        assert set(locked.borderline[:3]) == {row, row - 1, row - 2}
+        assert set(locked.rivals) == {project.snapshot().labels[other]}

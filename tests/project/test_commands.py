@@ -301,7 +301,11 @@ def test_impossible_commands_say_why_and_change_nothing(project, ann, at):
         ("goes against", lambda: ann.link("r40", "r41", False)),
         ("goes against", lambda: ann.link("r0", "r41", True)),
         ("cannot be only 2", lambda: ann.set_count(2)),
-        ("both have the id", lambda: ann.append(Dataset("again", blobs_table()[:2]))),
+        ("already has 2 ids of again", lambda: ann.append(Dataset("again", blobs_table()[:2]))),
+        (
+            "again: rows 1 and 2 both",
+            lambda: ann.append(Dataset("again", blobs_table()[:2].assign(id="a"))),
+        ),
         ("lacks 'y'", lambda: ann.append(Dataset("less", blobs_table()[["id", "x"]]))),
     ]:
         with pytest.raises(InputError, match=cause):

@@ -88,9 +88,7 @@ def _profiles(source: Source, snapshot: Snapshot) -> list[ClusterProfile]:
 
     profiles = []
     for group, (cluster, rows) in enumerate(members.items()):
-        count = min(N_EXAMPLES, len(rows) // 3)
-        doubtful = rows[np.argpartition(confidence[rows], count)[:count]]
-        borderline = doubtful[np.argsort(confidence[doubtful], kind="stable")]
+        borderline, rivals = _borderline(snapshot, centres, cluster, rows)
         candidates = np.setdiff1d(sample.rows[sample.groups == group], borderline)
         candidates = thinned(candidates, EXEMPLAR_POOL)
         profiles.append(
@@ -102,7 +100,7 @@ def _profiles(source: Source, snapshot: Snapshot) -> list[ClusterProfile]:
                 confidence=float(confidence[rows].mean()),
                 typical=candidates[exemplars(centres.embedding[candidates], N_EXAMPLES)].tolist(),
                 borderline=borderline.tolist(),
-                rivals=_rivals(snapshot, borderline, centres.closest(cluster)),
+                rivals=rivals,
                 closest=centres.closest(cluster).tolist(),
                 traits=strongest_traits(contrasts, group, N_TRAITS),
                 keywords=words[group],
@@ -112,11 +110,16 @@ def _profiles(source: Source, snapshot: Snapshot) -> list[ClusterProfile]:
     return sorted(profiles, key=lambda profile: -profile.size)
 
 
-def _rivals(snapshot: Snapshot, rows: np.ndarray, closest: np.ndarray) -> list[int]:
-    """The engine has no runner-up for a row if it sees no second cluster there."""
-    if not len(closest):
-        return []
-    return np.where(snapshot.runner_up[rows] < 0, closest[0], snapshot.runner_up[rows]).tolist()
+def _borderline(
+    snapshot: Snapshot, centres: Centres, cluster: int, rows: np.ndarray
+) -> tuple[np.ndarray, list[int]]:
+    """Of equally sure rows, as all of a locked cluster's are, those nearest their rival lead."""
+    closest, second = centres.closest(cluster), snapshot.runner_up[rows]
+    # The engine has no runner-up for a row if it sees no second cluster there.
+    rivals = np.where(np.isin(second, closest), second, closest[0] if len(closest) else cluster)
+    lead = centres.distances(rows, rivals) - centres.distances(rows, snapshot.labels[rows])
+    chosen = np.lexsort((lead, snapshot.confidence[rows]))[: min(N_EXAMPLES, len(rows) // 3)]
+    return rows[chosen], rivals[chosen].tolist() if len(closest) else []
 
 
 def _contrasts(

@@ -49,3 +49,8 @@ class Centres:
         offsets = self.positions - self.positions[self.clusters == cluster]
         ranked = self.clusters[np.argsort(np.linalg.norm(offsets, axis=1), kind="stable")]
         return ranked[ranked != cluster]
+
+    def distances(self, rows: np.ndarray, clusters: np.ndarray) -> np.ndarray:
+        """Return how far each row is from the centre of the cluster given for it."""
+        centres = self.positions[np.searchsorted(self.clusters, clusters)]
+        return np.linalg.norm(self.embedding[rows] - centres, axis=1)

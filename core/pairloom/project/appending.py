@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from pairloom.data import Dataset, column_numbers, column_text
+from pairloom.data import Dataset, assign_ids, column_numbers, column_text
 from pairloom.data.original import Original
 from pairloom.data.readers.sparse_text import renumbered
 from pairloom.data.wording import counted, listed
@@ -26,6 +26,13 @@ def appended(source: Source, more: Dataset) -> Dataset:
             f"{more.name} lacks {listed(absent)}, which the project's rows have. "
             f"Its columns are {listed(more.table.columns) or 'none'}."
         )
+    if source.schema.id_column is not None:
+        ids = assign_ids(more, source.schema)
+        if len(known := ids[ids.isin(column_text(old, source.schema.id_column))]):
+            raise InputError(
+                f"The project already has {counted(len(known), 'id')} of {more.name}: "
+                f"{listed(known)}. Leave those rows out, or replace the data to correct them."
+            )
     for name in more.images:
         if name in old.images and more.images[name] != old.images[name]:
             raise InputError(f"{more.name} has another picture named {name}. Rename it first.")

@@ -59,7 +59,11 @@ def plan_longer(versions: Versions, old: Source, dataset: Dataset) -> Replacemen
     """Plan for data that starts with the current rows, and whose other rows are all new."""
     new, rows = Source.new(dataset, carry_over(old.schema, dataset)), np.arange(dataset.n_rows)
     rows[len(old.ids) :] = -1
-    _identify(versions, new, *_inherited(old, rows))
+    ids, serials = _inherited(old, rows)
+    # Row numbers carry on, unless a row that is away may come back with one of them.
+    if versions.last_serial() < len(old.ids) and new.ids[: len(old.ids)].equals(old.ids):
+        ids = new.ids.to_numpy()
+    _identify(versions, new, ids, serials)
     return Replacement(new, Matching(rows), old)
 
 

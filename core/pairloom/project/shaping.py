@@ -22,9 +22,11 @@ GROUP_LINKS = 1000  # a larger group is pinned instead, as the engine's cost gro
 
 def name(draft: Draft, view: Snapshot, cluster: int, text: str) -> None:
     rows, text = _members(draft, cluster), tidy_name(text)
-    if text == draft.now.names.get(cluster, ""):
+    now = draft.now
+    # A label gives a cluster its name without vouching for the other rows; naming it does.
+    if text == now.names.get(cluster, "") and (not text or now.at_home[rows].any()):
         return
-    if text in draft.now.names.values():
+    if any(known == text for other, known in now.names.items() if other != cluster):
         raise InputError("Another cluster has that name. Merge the two, or choose another name.")
     give_name(draft, cluster, text)
     if text:

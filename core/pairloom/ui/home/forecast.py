@@ -33,6 +33,8 @@ def forecast(project: Project, dataset: Dataset, schema: Schema, key: str) -> Fo
         f"{kept:,} of the {counted(len(old.ids), 'current row')} were found again, {how}; "
         f"{counted(dataset.n_rows - kept, 'row')} would be new."
     ]
+    if not kept:
+        lines.insert(0, "To keep the current rows too, choose Add as further rows. If you replace:")
     if corrected := len(corrected_rows(old, new)):
         lines.append(
             f"{counted(corrected, 'row')} would have other values in the compared columns."
