@@ -128,3 +128,13 @@ def test_every_project_is_listed_and_can_be_renamed_and_an_old_one_says_so_once(
         expect(page.get_by_text("the unnamed clusters were recomputed")).to_be_visible()
         MapPage(page, page.url)
         expect(page.get_by_text("the unnamed clusters were recomputed")).to_have_count(0)
+
+
+def test_a_file_with_none_of_the_rows_points_to_adding_them(server, page, project):
+    visit(page, server, project, "data")
+    expect(page.get_by_test_id("data-report")).to_be_visible()
+    settle(page)
+    more = blobs_table(seed=1)[:3].assign(id=["a", "b", "c"]).to_csv(index=False)
+    file = {"name": "more.csv", "mimeType": "text/csv", "buffer": more.encode()}
+    page.locator("input[type=file]").set_input_files(file)
+    expect(page.get_by_text("To keep the current rows too, choose Add")).to_be_visible()
