@@ -3,7 +3,7 @@
 python benchmarks/quality_ablation.py DATA_FOLDER [DATA_FOLDER ...]
 
 Each cell is the error without the part over the whole engine's: the geometric mean over the sets,
-with one seed and up to 50 answers. Sets of over 2,500 rows are left out, for time.
+with one seed and up to 50 answers. Sets of over 1,200 rows are left out, for time.
 """
 
 import argparse
@@ -24,7 +24,7 @@ from sklearn.metrics import adjusted_rand_score
 from pairloom import LocalClustering
 from pairloom.graph.views import Metric, View, build_views
 
-MODES, SEED, MOST_ROWS = ("noisy", "labels"), 1, 2500
+MODES, SEED, MOST_ROWS = ("noisy", "labels"), 1, 1200
 
 
 def plain_views(X: np.ndarray, seed: int) -> tuple[list[View], Metric]:

@@ -9,6 +9,8 @@ from pairloom.cluster.calibration import Calibration
 from pairloom.graph.geometry import Geometry, Placement
 from pairloom.graph.weights import as_sparse
 
+MOST_UNSURE = 0.9  # so that a row's own cluster stays its likeliest
+
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
@@ -38,7 +40,7 @@ class Classifier:
         """`pinned` holds the cluster of each node that has no choice, and -1 for the others."""
         scores, nodes = scores * (pinned < 0)[:, None], np.flatnonzero(pinned >= 0)
         scores[nodes, pinned[nodes]] = 1
-        unsure = unsure.clip(0, 1) * (pinned < 0)
+        unsure = unsure.clip(0, MOST_UNSURE) * (pinned < 0)
         slopes = geometry.regression @ scores
         residuals = scores - geometry.views[0].points @ slopes
         return cls(

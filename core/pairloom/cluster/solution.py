@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from pairloom.cluster.agreement import adjusted_rand
 from pairloom.cluster.classes import Classes
 from pairloom.cluster.classifier import Classifier
 from pairloom.cluster.consensus import Consensus
@@ -20,7 +21,8 @@ from pairloom.graph.geometry import Geometry
 from pairloom.graph.weights import normalised
 from pairloom.numeric.blocks import row_blocks
 
-UNSURE = 0.9  # how much of the runs' disagreement about a node comes off its confidence
+# What comes off confidence for the runs' disagreement: about a node, and overall below an ARI.
+NODE_DISCORD, OVERALL_DISCORD, ACCORD = 0.9, 3.0, 0.65
 BLOCK_CELLS = 2**18  # scores computed at once: they stay in the processor's cache
 
 
@@ -86,7 +88,7 @@ class Solution:
         likeliest = np.where(verdict < 0, scores.argmax(axis=1), verdict)
         used = np.union1d(likeliest[free], groups[active])
         ranking = scores.take(used, axis=1)
-        unsure = UNSURE * (1 - _highest(consensus.votes)) * (1 - teaching.say * _highest(ranking))
+        unsure = _unsure(consensus, teaching.say, ranking)
         pinned = np.where(verdict < 0, -1, np.searchsorted(used, verdict))
         classifier = Classifier.fit(geometry, ranking, pinned, teaching.calibration, unsure)
 
@@ -128,6 +130,14 @@ class Solution:
             runner_up[block] = np.where(tied, scores, -np.inf).argmax(axis=1)
         runner_up[(self.labels < 0) | (runner_up == self.labels)] = -1
         return confidence, runner_up
+
+
+def _unsure(consensus: Consensus, say: float, scores: np.ndarray) -> np.ndarray:
+    """Return the chance that each node's scores mislead, unless the learner vouches for them."""
+    agreement = consensus.weights @ adjusted_rand(consensus.overlap) @ consensus.weights
+    overall = OVERALL_DISCORD * (1 - say) * max(ACCORD - float(agreement), 0)
+    discord = NODE_DISCORD * (1 - _highest(consensus.votes)) + overall
+    return discord * (1 - say * _highest(scores))
 
 
 def _highest(scores: np.ndarray) -> np.ndarray:
