@@ -9,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 
 from pairloom.cluster.calibration import Calibration
 from pairloom.constraints import PairSet
-from pairloom.graph.weights import indicator
+from pairloom.graph.weights import indicator, normalised
 
 NEW_CLUSTER_VOTE, VOTE_FLOOR = 0.05, 0.1
 
@@ -26,6 +26,8 @@ class Classes:
     """Each class's answered row with the most pairs."""
     name: np.ndarray
     """The class of each answered row that has a name, or -1."""
+    taken: np.ndarray
+    """The clusters that a name had to take although none of its rows lie there."""
 
     @classmethod
     def find(cls, pairs: PairSet, votes: np.ndarray, present: np.ndarray, auto: bool) -> Self:
@@ -57,10 +59,17 @@ class Classes:
         keystone = busiest[np.unique(pairs.group[busiest], return_index=True)[1]][groups]
         name = np.full(len(named), -1)
         name[named] = number
-        return cls(count + int(new.sum()) + auto, cluster, keystone, name)
+        inside = np.bincount(number, votes[named][np.arange(len(number)), cluster[number]])
+        taken = cluster[: len(inside)][(inside < VOTE_FLOOR * np.bincount(number)) & (not auto)]
+        return cls(count + int(new.sum()) + auto, cluster, keystone, name, taken)
 
     def widened(self, votes: np.ndarray) -> np.ndarray:
-        return np.pad(votes, [(0, 0), (0, self.width - votes.shape[1])])
+        """Return the runs' votes for the `width` clusters; those that were taken start empty."""
+        wide = np.pad(votes, [(0, 0), (0, self.width - votes.shape[1])])
+        if not len(self.taken):
+            return wide
+        wide[:, self.taken] = 1e-9
+        return normalised(wide)
 
     def prior(self, calibration: Calibration, scores: np.ndarray) -> np.ndarray:
         """Return the answered rows' chances before their pairs are heard.
