@@ -1,6 +1,7 @@
 """What each command on clusters or rows does to a draft: exactly that, and without the engine."""
 
 from collections import defaultdict
+from copy import copy
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from pairloom.project.store import now as time_now
 
 MAX_NAME = 80
 ANCHORS = 25
+SLIVER = 0.05  # of a cluster
 SPLIT_SAMPLE = 3000
 GROUP_LINKS = 1000  # a larger group is pinned instead, as the engine's cost grows with the pairs
 
@@ -202,10 +204,16 @@ def _halves(view: Snapshot, rows: np.ndarray, groups: np.ndarray) -> tuple[np.nd
         must = np.searchsorted(sample, np.column_stack([linked, linked[first][which]]))
         halves = LocalClustering(n_clusters=2, random_state=view.seed)
         halves.fit(points[sample], must_link=must)
-        if len(sample) < len(rows):
+        few = np.bincount(halves.labels_)[halves.labels_] < SLIVER * len(sample)
+        if few.any():  # a handful of strays is not the second half that was asked for
+            rest = copy(halves).update(must, set_aside=np.flatnonzero(few & (groups[sample] < 0)))
+            halves = rest if rest.n_clusters_ == 2 else halves
+        placed = halves.labels_ >= 0
+        if placed.sum() < len(rows):
             shares = halves.predict_proba(points)
             side, sure = shares.argmax(axis=1), shares.max(axis=1)
-        side[sample], sure[sample] = halves.labels_, halves.confidence_
+        known = sample[placed]
+        side[known], sure[known] = halves.labels_[placed], halves.confidence_[placed]
     return side, sure
 
 
