@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import scipy.linalg
 from scipy.spatial.distance import cdist
 from scipy.stats import rankdata
 from sklearn.metrics.pairwise import euclidean_distances
@@ -88,8 +87,8 @@ def _kernel_features(distances: np.ndarray) -> np.ndarray:
 def _harmonics(cells: Cells) -> np.ndarray:
     """The smoothest functions on a view's graph, the smoother the larger."""
     links = (cells.links + 0.02 * cells.closeness).astype(float)
-    sizes = np.bincount(cells.home) / len(cells.home)
-    roughness, waves = scipy.linalg.eigh(np.diag(links.sum(axis=1)) - links, np.diag(sizes))
-    waves = waves / np.sqrt(np.abs(roughness) + roughness[:7].max() + 1e-3)
+    root = np.sqrt(np.bincount(cells.home) / len(cells.home))[:, None]
+    roughness, waves = np.linalg.eigh((np.diag(links.sum(axis=1)) - links) / root / root.T)
+    waves = waves / root / np.sqrt(np.abs(roughness) + roughness[:7].max() + 1e-3)
     values = cells.basis() @ waves[:, 1 : HARMONICS + 1].astype(np.float32)
     return values / (np.linalg.norm(values, axis=1, keepdims=True) + 1e-30)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.linalg import lapack
 
 from pairloom.cluster.feature_bank import FeatureBank
 
@@ -111,8 +110,5 @@ def _ridge(
 
 
 def _inverse(matrix: np.ndarray) -> np.ndarray:
-    """Invert a positive definite matrix."""
-    if not len(matrix):
-        return matrix.astype(np.float32)
-    lower = lapack.dpotri(lapack.dpotrf(matrix, lower=True)[0], lower=True)[0].astype(np.float32)
-    return lower + np.tril(lower, -1).T
+    """In NumPy: SciPy has a pool of threads of its own, and the two would fight for the cores."""
+    return np.linalg.inv(matrix).astype(np.float32)
