@@ -3,7 +3,7 @@
 python benchmarks/quality_ablation.py DATA_FOLDER [DATA_FOLDER ...]
 
 Each cell is the error without the part over the whole engine's: the geometric mean over the sets,
-with one seed and up to 50 answers. Sets of over 1,200 rows are left out, for time.
+with one seed and up to 25 answers. Sets of over 1,200 rows are left out, for time.
 """
 
 import argparse
@@ -56,7 +56,7 @@ def errors(folder: Path, name: str) -> np.ndarray:
             for target, value in changes.items():
                 stack.enter_context(patch(f"pairloom.{target}", value))
             model = LocalClustering(len(set(y)), random_state=SEED).fit(X)
-            found.append([error(curve(model, y, mode, SEED, ASKED[:3])[1:]) for mode in MODES])
+            found.append([error(curve(model, y, mode, SEED, ASKED[:2])[1:]) for mode in MODES])
     return np.array(found)
 
 
