@@ -1,6 +1,7 @@
 """Between an upload and its map: check the roles, and say how many clusters to look for."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import streamlit as st
@@ -37,7 +38,7 @@ def confirm_upload(visit: Visit, upload: Upload) -> None:
         reading_options(upload)
         st.button("Choose another file", icon=":material/arrow_back:", on_click=upload.discard)
         return
-    form = upload.form = upload.form or RoleForm(guess_schema(dataset))
+    form = upload.form = upload.form or RoleForm(_preselected(dataset))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         preview.heading(dataset)
         n_clusters = _cluster_count(form, dataset)
@@ -84,6 +85,10 @@ def review(
                 warnings.warning(plain(error), icon=":material/warning:")
         reading_options(upload)
     return schema
+
+
+def _preselected(dataset: Dataset) -> Schema:
+    return replace(guess_schema(dataset), text_model="sentences")
 
 
 def is_project(path: Path) -> bool:
