@@ -14,6 +14,7 @@ from scipy.special import erf
 
 from pairloom.data import Dataset, Role, column_numbers, column_text, row_image
 from pairloom.data.cells import parse_numbers
+from pairloom.insight.hidden_label import shown_columns, shown_ids
 from pairloom.project import Project
 from pairloom.project.source import Source
 
@@ -21,12 +22,13 @@ SPREAD_ROWS = 1000
 MAX_FIELDS = 100
 FEW_COLUMNS = 12
 CATEGORY_DIFFERENCE = 0.7  # as large as a difference of one and a half standard deviations
-SEARCHED = (Role.TEXT, Role.CATEGORY, Role.DISPLAY, Role.LABEL, Role.IMAGE)
+SEARCHED = (Role.TEXT, Role.CATEGORY, Role.DISPLAY, Role.IMAGE)
 
 
 @dataclass(frozen=True)
 class RowCard:
     id: str
+    """What to call the row on screen; see `shown_ids`."""
     image: bytes | None
     text: str | None
     fields: list[tuple[str, str]]
@@ -55,7 +57,7 @@ def row_card(project: Project, row: int, with_label: bool = False) -> RowCard:
     fields = [(column, cell) for column in columns if (cell := reader.cell(column, row))]
     text = "\n".join(filter(None, (reader.cell(column, row) for column in reader.texts)))
     image = row_image(source.dataset, source.schema, row)
-    return RowCard(source.ids[row], image, text or None, fields)
+    return RowCard(reader.ids[row], image, text or None, fields)
 
 
 def compare_rows(project: Project, a: int, b: int) -> list[Difference]:
@@ -87,6 +89,8 @@ def find_rows(project: Project, query: str) -> np.ndarray:
         return np.empty(0, dtype=np.intp)
     searched = _reader(project.source).searched
     exact = np.asarray(pc.equal(searched[0], query)) | np.asarray(pc.equal(searched[0], wanted))
+    if wanted in project.ids:  # whoever types a whole path knows its folder already
+        exact[project.ids.get_loc(wanted)] = True
     found = np.zeros(len(exact), dtype=bool)
     for text in searched:
         found |= np.asarray(pc.match_substring(text, wanted, ignore_case=True).fill_null(False))
@@ -103,7 +107,7 @@ class _Reader:
 
     def __init__(self, source: Source) -> None:
         dataset, schema = source.dataset, source.schema
-        self.ids, self.searchable = source.ids, schema.columns(*SEARCHED)
+        self.ids, self.searchable = shown_ids(source), shown_columns(source, *SEARCHED)
         self.cells = {column: cells.array for column, cells in dataset.table.items()}
         self.numbers, self.categories = schema.columns(Role.NUMBER), schema.columns(Role.CATEGORY)
         self.measured = [*self.numbers, *self.categories]
@@ -111,7 +115,7 @@ class _Reader:
 
         n_rows, rng = dataset.n_rows, np.random.default_rng(0)
         sample = take_rows(dataset, rng.choice(n_rows, min(n_rows, SPREAD_ROWS), replace=False))
-        shown = schema.columns(Role.DISPLAY)
+        shown = shown_columns(source, Role.DISPLAY)
         self.titles = [column for column in shown if _names_rows(column_text(sample, column))][:1]
         self.extras = [column for column in shown if column not in self.titles]
         self.comma = np.isin(self.numbers, dataset.decimal_comma)

@@ -44,7 +44,8 @@ def row_chip(project: Project, snapshot: Snapshot, row_id: str, row: int) -> Htm
     card, cluster = row_card(project, row), int(snapshot.labels[row])
     home = tag("span.muted", dot(snapshot, cluster, snapshot.name_at(row)), snapshot.name_at(row))
     words = tag("small", preview(card), title=preview(card))
-    return tag("div.row-chip", thumbnail(card), tag("div", tag("p", tag("b", row_id), home), words))
+    about = tag("div", tag("p", tag("b", card.id), home), words)
+    return tag("div.row-chip", thumbnail(card), about)
 
 
 def row_html(project: Project, row: int, most: int | None = None) -> Html:
