@@ -12,6 +12,7 @@ from sklearn.utils import ClassifierTags, Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pairloom.cluster.candidates import rows_to_name
+from pairloom.cluster.learned_metric import learned_points
 from pairloom.cluster.notes import count_notes
 from pairloom.cluster.novelty import Novelty
 from pairloom.cluster.precomputed import Precomputed
@@ -142,6 +143,16 @@ class LocalClustering(ClusterMixin, BaseEstimator):
     @property
     def neighbours_(self) -> Neighbours:
         return self._precomputed.neighbours
+
+    def cluster_scores(self, rows: ArrayLike) -> np.ndarray:
+        """Return (len(rows), n_clusters_) scores, which also rank the very unlikely clusters."""
+        check_is_fitted(self, "labels_")
+        return self._solution.scores(np.asarray(rows, np.intp))
+
+    def learned_embedding(self) -> np.ndarray:
+        """Return the (n, d) rows in the metric that the answers taught."""
+        check_is_fitted(self, "labels_")
+        return learned_points(self._solution)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return the (n, n_clusters_) memberships of new rows, each independent of the others."""

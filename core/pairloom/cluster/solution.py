@@ -18,7 +18,7 @@ from pairloom.cluster.rounding import fill_empty_clusters, remnants, round_answe
 from pairloom.cluster.teaching import Teaching
 from pairloom.constraints import PairSet
 from pairloom.graph.geometry import Geometry
-from pairloom.graph.weights import normalised
+from pairloom.graph.weights import as_sparse, normalised
 from pairloom.numeric.blocks import row_blocks
 
 # What comes off confidence for the runs' disagreement: about a node, and overall below an ARI.
@@ -112,6 +112,10 @@ class Solution:
         shares[self.rows[inside] - block.start] = self.answered_shares[inside]
         shares[self.labels[block] < 0] = 0
         return shares
+
+    def scores(self, rows: np.ndarray) -> np.ndarray:
+        placed = self.geometry.rows[rows]
+        return as_sparse(placed.anchors, placed.shares, len(self.ranking)) @ self.ranking
 
     def blocks(self) -> list[slice]:
         return list(row_blocks(len(self.labels), self.classifier.scores.shape[1], BLOCK_CELLS))

@@ -31,6 +31,12 @@ class Kind(StrEnum):
     RECLUSTER = auto()
     NAME = auto()
     LABEL = auto()
+    LABEL_COLUMN = auto()
+    NONE_OF = auto()
+    RULE_OUT = auto()
+    DESCRIBE = auto()
+    THEME = auto()
+    SIGN_OFF = auto()
     LOCK = auto()
     UNLOCK = auto()
     GROUP = auto()
@@ -86,7 +92,7 @@ class Unlink:
 
 @dataclass(frozen=True)
 class Skip:
-    """The expert was not sure about this pair; do not ask again."""
+    """The expert was not sure about this pair, or if `a` is `b` about this row."""
 
     a: str
     b: str
@@ -165,6 +171,8 @@ class Mark:
     locked_at: str = ""
     quorum: int = 0
     """How many of its home rows the engine must leave in it: most of those that it first had."""
+    description: str = ""
+    theme: str = ""
 
 
 @dataclass(frozen=True)

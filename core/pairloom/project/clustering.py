@@ -107,6 +107,15 @@ class Clustering:
     def names(self) -> dict[int, str]:
         return {each: name for each in self.sizes if (name := self.partition.mark(each).name)}
 
+    @cached_property
+    def descriptions(self) -> dict[int, str]:
+        marks = map(self.partition.mark, self.sizes)
+        return {mark.cluster: mark.description for mark in marks if mark.description}
+
+    @cached_property
+    def themes(self) -> dict[int, str]:
+        return {each: theme for each in self.sizes if (theme := self.partition.mark(each).theme)}
+
     @property
     def waiting_names(self) -> list[str]:
         """The names whose rows are all missing from the data."""
@@ -137,6 +146,12 @@ class Clustering:
     def pinned(self) -> np.ndarray:
         """Which rows a person put where they are."""
         return (self.column("pin") != NONE) & (self.labels != ASIDE)
+
+    @cached_property
+    def labelled(self) -> np.ndarray:
+        """Which of the pinned rows were given a name."""
+        codes = [code for code, pin in self.partition.pins.items() if pin.source == "label"]
+        return self.pinned & np.isin(self.column("pin"), codes)
 
     @cached_property
     def at_home(self) -> np.ndarray:

@@ -1,6 +1,6 @@
 """All that a person can do to a project. The app, the command line and Python all call it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,7 @@ from pairloom.data import Dataset, Schema
 from pairloom.data.matching import Follow
 from pairloom.errors import InputError
 from pairloom.numeric.progress import Progress
-from pairloom.project import shaping
+from pairloom.project import describing, labelling, shaping
 from pairloom.project.changes import (
     Amend,
     ByHand,
@@ -115,7 +115,41 @@ class Commands:
 
     def label(self, rows: ArrayLike, name: str) -> bool:
         self._need_clusters()
-        return self._edit(Kind.LABEL, shaping.label, self._rows(rows), name)
+        return self._edit(Kind.LABEL, labelling.label, {shaping.tidy_name(name): self._rows(rows)})
+
+    def label_from(self, column: str) -> bool:
+        """Take a partly filled column's values as labels."""
+        self._need_clusters()
+        return self._edit(Kind.LABEL_COLUMN, labelling.label_from, column)
+
+    def skip_row(self, row: int) -> bool:
+        """The expert is not sure what this row is; do not ask again."""
+        [row_id] = self.project.ids[self._rows([row])]
+        return self._edit(Kind.SKIP, lambda draft: draft.changes.append(Skip(row_id, row_id)))
+
+    def none_of(self, row: int, clusters: Sequence[int]) -> bool:
+        """Answer that a row belongs to none of the clusters on offer. The engine responds."""
+        given = self._rows([row]), [int(each) for each in clusters], "none"
+        return self._advised(Kind.NONE_OF, labelling.rule_out, *given, teaches=True)
+
+    def rule_out(self, rows: ArrayLike, clusters: Sequence[int]) -> bool:
+        """Move strangers out of clusters, each to its next likeliest. No other row moves."""
+        given = self._rows(rows), [int(each) for each in clusters], "review"
+        return self._advised(Kind.RULE_OUT, labelling.rule_out, *given)
+
+    def sign_off(self, cluster: int, name: str) -> bool:
+        """Name and lock a cluster. The engine responds, with what the review has taught it."""
+        return self._advised(Kind.SIGN_OFF, labelling.sign_off, int(cluster), name, teaches=True)
+
+    def name_many(self, names: Mapping[int, str]) -> bool:
+        return self._advised(Kind.NAME, describing.name_many, names)
+
+    def describe(self, cluster: int, text: str) -> bool:
+        return self._advised(Kind.DESCRIBE, describing.describe, int(cluster), text)
+
+    def set_themes(self, themes: Mapping[int, str]) -> bool:
+        """Put clusters under themes; an empty text takes one out of its theme."""
+        return self._by_hand(Kind.THEME, describing.set_themes, themes)
 
     def name(self, cluster: int, text: str) -> bool:
         """Name a cluster; an empty text removes its name."""
@@ -179,7 +213,9 @@ class Commands:
         self._need_clusters()
         return self._edit(kind, whole)
 
-    def _advised(self, kind: Kind, plan: Callable[..., None], *given: Any) -> bool:
+    def _advised(
+        self, kind: Kind, plan: Callable[..., None], *given: Any, teaches: bool = False
+    ) -> bool:
         """For commands that ask the engine's latest view which rows are typical of a cluster."""
         latest = self.project.latest_snapshot()
 
@@ -187,8 +223,10 @@ class Commands:
             if draft.now.source is not latest.source:
                 raise InputError("Someone changed the data just now. Look it over, and retry.")
             plan(draft, Snapshot(draft.now, latest.model), *given)
+            if teaches and draft.finish():
+                draft.changes.append(Recluster())
 
-        return self._by_hand(kind, advised)
+        return self._edit(kind, advised) if teaches else self._by_hand(kind, advised)
 
     def _need_clusters(self) -> None:
         if not self.project.clustering().sizes:

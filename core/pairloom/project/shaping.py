@@ -9,7 +9,7 @@ from pairloom.cluster import LocalClustering
 from pairloom.cluster.estimator import MAX_CLUSTERS
 from pairloom.errors import InputError
 from pairloom.numeric.sampling import thinned
-from pairloom.project.changes import Link, Recluster, SetAside, Unlink
+from pairloom.project.changes import Link, SetAside, Unlink
 from pairloom.project.draft import Draft, commonest
 from pairloom.project.partition import NONE
 from pairloom.project.snapshot import Snapshot
@@ -23,7 +23,7 @@ GROUP_LINKS = 1000  # a larger group is pinned instead, as the engine's cost gro
 
 
 def name(draft: Draft, view: Snapshot, cluster: int, text: str) -> None:
-    rows, text = _members(draft, cluster), tidy_name(text)
+    rows, text = members(draft, cluster), tidy_name(text)
     now = draft.now
     # A label gives a cluster its name without vouching for the other rows; naming it does.
     if text == now.names.get(cluster, "") and (not text or now.at_home[rows].any()):
@@ -32,18 +32,18 @@ def name(draft: Draft, view: Snapshot, cluster: int, text: str) -> None:
         raise InputError("Another cluster has that name. Merge the two, or choose another name.")
     give_name(draft, cluster, text)
     if text:
-        draft.keep(cluster, _anchors(view, rows))
+        draft.keep(cluster, anchors(view, rows))
 
 
 def lock(draft: Draft, view: Snapshot, cluster: int) -> None:
-    rows = _members(draft, cluster)
+    rows = members(draft, cluster)
     if cluster not in draft.now.locked:
         draft.mark(cluster, locked=True, locked_by=draft.author, locked_at=time_now())
-        draft.keep(cluster, _anchors(view, rows))
+        draft.keep(cluster, anchors(view, rows))
 
 
 def unlock(draft: Draft, cluster: int) -> None:
-    _members(draft, cluster)
+    members(draft, cluster)
     draft.mark(cluster, locked=False, locked_by="", locked_at="")
 
 
@@ -58,8 +58,11 @@ def merge(draft: Draft, view: Snapshot, first: int, second: int) -> None:
     clusters = draft.partition.columns["cluster"]
     clusters[clusters == second] = first
     draft.keep(second, np.empty(0, int))
-    draft.keep(first, np.concatenate([_anchors(view, rows) for rows in parts]))
-    draft.mark(second, name="")
+    draft.keep(first, np.concatenate([anchors(view, rows) for rows in parts]))
+    marks = [draft.partition.mark(each) for each in (first, second)]
+    description = "\n".join(mark.description for mark in marks if mark.description)
+    draft.mark(first, description=description, theme=marks[0].theme or marks[1].theme)
+    draft.mark(second, name="", description="", theme="")
     if len(joined) <= MAX_NAME and joined not in names.values():
         draft.mark(first, name=joined)
     draft.overrule_pairs()
@@ -78,24 +81,36 @@ def split(draft: Draft, view: Snapshot, cluster: int) -> None:
             "This cluster cannot be split: its rows are all alike, joined by must-links, "
             "or were put there by hand."
         )
-    new = _new_cluster(draft)
+    new = new_cluster(draft)
     draft.place(rows[leaving], new)
+    draft.mark(new, theme=now.themes.get(cluster, ""))
     for part, number in [(leaving, new), (~leaving, cluster)]:
         surest = rows[part][np.argsort(-sure[part], kind="stable")]
         draft.keep(number, thinned(surest[: (len(surest) + 1) // 2], _anchor_count(surest)))
 
 
 def move(draft: Draft, view: Snapshot, rows: np.ndarray, cluster: int) -> None:
-    now, members = draft.now, _members(draft, cluster)
-    if cluster not in now.labels[now.at_home] and not now.pinned[members].any():
-        draft.keep(cluster, _anchors(view, members))
-    # "Here" is beside the cluster's surest row, unless someone has put a row here before.
-    pins = np.unique(now.column("pin")[members[now.pinned[members]]]).tolist()
-    others = np.setdiff1d(members, rows)
-    if len(others) and all(now.partition.pins[code].cluster != cluster for code in pins):
-        draft.pin(view.core_rows(others, 1), cluster, "move")
+    stake(draft, view, cluster, rows)
     draft.pin(rows, cluster, "move")
-    _part_from_pairs(draft)
+    part_from_pairs(draft)
+
+
+def stake(draft: Draft, view: Snapshot, cluster: int, but: np.ndarray) -> int:
+    """Return a pinned row that stands for a cluster: its surest, unless someone has put one there.
+
+    The cluster is kept from now on. With no rows `but` these, the result is -1.
+    """
+    now, rows = draft.now, members(draft, cluster)
+    others = np.setdiff1d(rows, but)
+    if cluster not in now.labels[now.at_home] and not now.pinned[rows].any():
+        draft.keep(cluster, anchors(view, others))
+    pins = now.column("pin")
+    for row in others[now.pinned[others]].tolist():
+        if now.partition.pins[pins[row]].cluster == cluster:
+            return row
+    surest = view.core_rows(others, 1)
+    draft.pin(surest, cluster, "move")
+    return int(surest[0]) if len(surest) else NONE
 
 
 def group(draft: Draft, rows: np.ndarray) -> None:
@@ -113,27 +128,6 @@ def keep_apart(draft: Draft, first: np.ndarray, second: np.ndarray) -> None:
     one, other = (commonest(draft.now.labels[rows]) for rows in (first, second))
     a, b = _gather(draft, [(first, one), (second, NONE if other == one else other)], "apart")
     draft.link(a, np.array([b]), False, "apart")
-
-
-def label(draft: Draft, rows: np.ndarray, text: str) -> None:
-    """Put rows under a name. A new name takes over their cluster, if that is only a guess."""
-    now, text = draft.now, tidy_name(text)
-    if not text:
-        raise InputError("A label needs a name.")
-    cluster = next((each for each, known in now.names.items() if known == text), NONE)
-    if cluster == NONE:
-        cluster = commonest(now.labels[rows])
-        if cluster == NONE or cluster in now.kept:
-            cluster = _new_cluster(draft)
-        give_name(draft, cluster, text)
-    draft.pin(rows, cluster, "label")
-    if draft.finish():
-        draft.changes.append(Recluster())
-        for a, b, same, *_ in (conflict.pair for conflict in draft.new_conflicts()):
-            raise InputError(
-                f"That label goes against the {'must' if same else 'cannot'}-link between "
-                f"rows {a} and {b}. Remove that pair first, or move the rows instead."
-            )
 
 
 def set_aside(draft: Draft, rows: np.ndarray) -> None:
@@ -168,7 +162,7 @@ def give_name(draft: Draft, cluster: int, text: str) -> None:
     draft.mark(cluster, name=text)
 
 
-def _members(draft: Draft, cluster: int) -> np.ndarray:
+def members(draft: Draft, cluster: int) -> np.ndarray:
     if cluster not in draft.now.sizes:
         raise InputError(f"There is no cluster {cluster + 1}. It may have changed just now.")
     return draft.now.members(cluster)
@@ -177,10 +171,10 @@ def _members(draft: Draft, cluster: int) -> np.ndarray:
 def _unlocked(draft: Draft, cluster: int) -> np.ndarray:
     if cluster in draft.now.locked:
         raise InputError(f"{draft.now.name_of(cluster)} is locked. Unlock it first.")
-    return _members(draft, cluster)
+    return members(draft, cluster)
 
 
-def _new_cluster(draft: Draft) -> int:
+def new_cluster(draft: Draft) -> int:
     if len(draft.now.sizes) >= MAX_CLUSTERS:
         raise InputError(f"A project can have up to {MAX_CLUSTERS} clusters. Merge some first.")
     return draft.new_numbers(1)[0]
@@ -190,7 +184,7 @@ def _anchor_count(rows: np.ndarray) -> int:
     return min(ANCHORS, -(-len(rows) // 4))
 
 
-def _anchors(view: Snapshot, rows: np.ndarray) -> np.ndarray:
+def anchors(view: Snapshot, rows: np.ndarray) -> np.ndarray:
     return view.core_rows(rows, _anchor_count(rows))
 
 
@@ -222,19 +216,19 @@ def _gather(draft: Draft, selections: list[tuple[np.ndarray, int]], source: str)
     now, hubs, linked = draft.now, [], []
     for rows, cluster in selections:
         hubs.append(int(rows[np.argmax(now.labels[rows] == cluster)]))
-        cluster = _new_cluster(draft) if cluster == NONE else cluster
+        cluster = new_cluster(draft) if cluster == NONE else cluster
         if len(rows) > GROUP_LINKS or now.blank[rows].all():
             draft.pin(rows, cluster, source)
         else:
             draft.place(rows, cluster)
             linked.append((hubs[-1], rows))
-    _part_from_pairs(draft)
+    part_from_pairs(draft)
     for hub, rows in linked:
         draft.link(hub, rows, True, source)
     return hubs
 
 
-def _part_from_pairs(draft: Draft) -> None:
+def part_from_pairs(draft: Draft) -> None:
     """Rows that were linked only through one that has left stay linked to each other."""
     draft.overrule_pairs()
     before, after, ids = draft.now.column("cluster"), draft.get("cluster"), draft.now.ids

@@ -1,9 +1,8 @@
 """All that pages and exports read: the stored clusters, and what the engine makes of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ import pandas as pd
 from pairloom.data import Dataset
 from pairloom.data.wording import counted
 from pairloom.numeric.sampling import thinned
+from pairloom.project.asking import pair_to_ask, row_to_ask
 from pairloom.project.changes import Change
 from pairloom.project.clustering import ASIDE, NOTHING_TO_COMPARE, Clustering
 from pairloom.project.derived import ProjectModel
@@ -20,7 +20,6 @@ from pairloom.project.partition import Partition
 from pairloom.project.settling import settle
 from pairloom.project.teaching import Teaching
 
-SPARE_QUESTIONS = 40
 NOVEL_ABOVE = 1.0
 
 
@@ -86,6 +85,17 @@ class Snapshot(Clustering):
         rival = np.where(self.likeliest == self.labels, second, self.likeliest)
         return np.where((rival == self.labels) | (self.labels == ASIDE), ASIDE, rival)
 
+    def likely_clusters(self, rows: np.ndarray) -> np.ndarray:
+        """Return, for each row, every cluster from the likeliest to the least likely."""
+        scores = np.full((len(rows), max(self.sizes) + 2), -np.inf, np.float32)
+        np.maximum.at(scores.T, self._numbers[:-1], self.model.cluster_scores(rows).T)
+        clusters = np.array(self.clusters)
+        return clusters[np.argsort(-scores[:, clusters], axis=1, kind="stable")]
+
+    def learned_embedding(self) -> np.ndarray:
+        """Return the rows as points whose distances follow what was taught."""
+        return self.model.learned_embedding()
+
     def additions(self, cluster: int) -> np.ndarray:
         """Return the rows that the engine would add to a cluster, the likeliest first."""
         outside = (self.labels != cluster) & ~(self.aside | self.pinned | self.in_locked)
@@ -110,17 +120,7 @@ class Snapshot(Clustering):
     @cached_property
     def question(self) -> tuple[int, int] | None:
         """The rows most worth asking about, or None when nothing is left to ask."""
-        skip = self.rows_of([end for pair in self.state.skipped for end in pair]).reshape(-1, 2)
-        disputed = [(each.pair.row_a, each.pair.row_b) for each in self.conflicts]
-        skipped = [(a, b) for a, b in skip.tolist() if a >= 0 and b >= 0] + disputed
-        barred, fallback = {frozenset(pair) for pair in skipped}, None
-        for a, b in chain(self._suggested(skipped), self._doubtful()):
-            if frozenset((a, b)) not in barred and self.can_ask(a, b):
-                # Rows that are mostly gaps puzzle the engine, but nobody could answer about them.
-                if self.source.is_legible(a) and self.source.is_legible(b):
-                    return a, b
-                fallback = fallback or (a, b)
-        return fallback
+        return pair_to_ask(self)
 
     def can_ask(self, a: int, b: int) -> bool:
         """Tell whether either answer could be taken, and would leave the locked clusters alone."""
@@ -136,10 +136,7 @@ class Snapshot(Clustering):
     @cached_property
     def row_to_label(self) -> int | None:
         """The row most worth naming, or None when there is none left."""
-        done = self.pinned | self.in_locked | (self.labels == ASIDE)
-        best = self.model.suggest_rows(SPARE_QUESTIONS, avoid=np.flatnonzero(done))
-        rows = [int(row) for row in best if not done[row]] or self._least_sure(~done)
-        return next(filter(self.source.is_legible, rows), rows[0] if rows else None)
+        return row_to_ask(self)
 
     @property
     def placement(self) -> Placement:
@@ -177,22 +174,6 @@ class Snapshot(Clustering):
         draft.put(np.arange(len(self.ids)), cluster=self.labels)
         draft.partition.status["unsettled"] = True
         return Snapshot(*settle(draft.outcome(), self.model))
-
-    def _suggested(self, skipped: list[tuple[int, int]]) -> Iterator[list[int]]:
-        for count in (1, SPARE_QUESTIONS):
-            avoid = np.flatnonzero(self.in_locked)
-            yield from self.model.suggest(count, skip=skipped, avoid=avoid).tolist()
-
-    def _doubtful(self) -> Iterator[list[int]]:
-        """The engine may want to ask only about locked clusters, while others are still unsure."""
-        if self.locked:
-            for row in self._least_sure((self.held < 0) & (self.labels != ASIDE)):
-                yield [row, int(self.core_rows(self.members(self.labels[row]), 1)[0])]
-
-    def _least_sure(self, among: np.ndarray) -> list[int]:
-        rows = np.flatnonzero(among)
-        paired = self.pair_set.group_of(rows) >= 0
-        return rows[np.lexsort((self.confidence[rows], paired))][:SPARE_QUESTIONS].tolist()
 
 
 def _numbers_for(model: ProjectModel, now: Clustering) -> np.ndarray:
