@@ -18,7 +18,7 @@ from pairloom.project import jobs
 from pairloom.project.cache import ArrayCache, content_key
 from pairloom.project.source import Source
 
-COMPUTING_PACKAGES = ("numeric", "data", "graph", "cluster", "layout")
+COMPUTING_PACKAGES = ("numeric", "data", "graph", "cluster", "encode", "layout")
 
 
 @dataclass(frozen=True, eq=False)

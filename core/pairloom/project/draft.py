@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pairloom.errors import InputError
 from pairloom.project.changes import Amend, ByHand, Change, Link, Pin, SetAside, Unlink
 from pairloom.project.clustering import Clustering
-from pairloom.project.pairs import Conflict
+from pairloom.project.pairs import Conflict, ConflictError
 from pairloom.project.partition import NONE
 from pairloom.project.store import now as time_now
 
@@ -107,7 +106,7 @@ class Draft:
     def refuse_conflicts(self, also_among_pairs: bool) -> None:
         for conflict in self.new_conflicts():
             if also_among_pairs or not conflict.chain:
-                raise InputError(str(conflict))
+                raise ConflictError(conflict)
 
 
 def commonest(labels: np.ndarray) -> int:

@@ -10,6 +10,7 @@ from pairloom.data import column_codes
 from pairloom.errors import InputError
 from pairloom.project.changes import Link, Recluster, Unlink
 from pairloom.project.draft import Draft, commonest
+from pairloom.project.pairs import ConflictError
 from pairloom.project.partition import NONE
 from pairloom.project.shaping import (
     give_name,
@@ -39,10 +40,12 @@ def label(draft: Draft, named: Mapping[str, np.ndarray]) -> None:
         draft.pin(rows, homes[text], "label")
     if draft.finish():
         draft.changes += [*_second_thoughts(draft), Recluster()]
-        for a, b, same, *_ in (conflict.pair for conflict in draft.new_conflicts()):
-            raise InputError(
+        for conflict in draft.new_conflicts():
+            a, b, same, *_ = conflict.pair
+            raise ConflictError(
+                conflict,
                 f"That label goes against the {'must' if same else 'cannot'}-link between "
-                f"rows {a} and {b}. Remove that pair first, or move the rows instead."
+                f"rows {a} and {b}. Remove that pair first, or move the rows instead.",
             )
 
 

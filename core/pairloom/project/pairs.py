@@ -11,6 +11,7 @@ import pandas as pd
 
 from pairloom.constraints import ContradictionError, PairSet
 from pairloom.constraints.contradictions import Ledger
+from pairloom.errors import InputError
 
 SHOWN_CHAIN_ROWS = 8
 PairKey = tuple[str, str, bool]
@@ -64,6 +65,14 @@ class Conflict:
             chain[SHOWN_CHAIN_ROWS - 2 : -1] = ["…"]
         path = " - ".join(chain)
         return f"Rows {first} and {last} have a cannot-link, but must-links join them: {path}."
+
+
+class ConflictError(InputError):
+    """A refusal that names rows by id. A page can describe them instead, from `conflict`."""
+
+    def __init__(self, conflict: Conflict, message: str = "") -> None:
+        super().__init__(message or str(conflict))
+        self.conflict = conflict
 
 
 class SortedPairs:
