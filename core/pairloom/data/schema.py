@@ -42,8 +42,13 @@ class Schema:
     roles: dict[str, Role] = field(default_factory=dict)
     logged: tuple[str, ...] = ()
     scaling: Scaling = "auto"
-    text_model: TextModel = "words"
+    text_model: str = "words"
+    """`words`, `sentences`, or the name or folder of a sentence model."""
     use_vectors: bool = True
+    picture_model: str = "shades"
+    """`shades`, `objects`, or the name or folder of a picture model."""
+    codes: dict[str, Any] | None = None
+    """The encoder's parameters, if rows are compared by their codes."""
 
     def columns(self, *roles: Role | str) -> list[str]:
         """Return the columns that have any of these roles, in the table's order."""

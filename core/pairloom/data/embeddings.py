@@ -1,0 +1,16 @@
+"""What a model made of texts or pictures. It is slow to make, so it is stored with the data."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Embeddings:
+    model: str
+    revision: str
+    """Which weights: vectors of two revisions are never mixed."""
+    keys: np.ndarray
+    """A 64-bit hash of each different text or picture."""
+    vectors: np.ndarray
+    notes: tuple[str, ...] = ()
