@@ -23,6 +23,7 @@ def open(
     log: Names = (),
     scaling: str = "auto",
     text_model: str = "words",
+    picture_model: str = "shades",
     clusters: int | str = "auto",
     method: str = "default",
     seed: int = 0,
@@ -33,7 +34,7 @@ def open(
 
     Each argument means what its command-line option means. Edits are signed with `author`.
     """
-    columns = Columns(id or (), text, ignore, role, log, scaling, text_model)
+    columns = Columns(id or (), text, ignore, role, log, scaling, text_model, picture_model)
     library = Library(home())
     try:
         project = open_stored(library, data, columns, reading, clusters, seed, method)

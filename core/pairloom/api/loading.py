@@ -18,7 +18,7 @@ from pairloom.data.readers.decimals import with_decimal_marks
 from pairloom.data.readers.grid import unique_names
 from pairloom.data.readers.records import typed_dataset, with_range_index
 from pairloom.data.readers.source import ReadOptions
-from pairloom.data.schema import Scaling, TextModel
+from pairloom.data.schema import Scaling
 from pairloom.data.wording import listed
 from pairloom.errors import InputError
 from pairloom.project import Library, Project
@@ -37,22 +37,27 @@ class Columns:
     role: Mapping[str, str] | Names = ()
     log: Names = ()
     scaling: Any = "auto"
-    text_model: Any = "words"
+    text_model: str = "words"
+    picture_model: str = "shades"
     prefix: str = ""
     """What goes before an option's name in a message."""
 
     def schema(self, dataset: Dataset) -> Schema:
-        for option, kind in [("scaling", Scaling), ("text_model", TextModel)]:
-            if (given := getattr(self, option)) not in get_args(kind):
-                raise InputError(f"{option} must be {' or '.join(get_args(kind))}; got {given!r}.")
+        if self.scaling not in (scalings := get_args(Scaling)):
+            raise InputError(f"scaling must be {' or '.join(scalings)}; got {self.scaling!r}.")
         schema = guess_schema(dataset, self._roles(dataset))
         logged = tuple(self._column(dataset, "log", typed) for typed in _each(self.log))
         if others := [column for column in logged if column not in schema.columns("number")]:
             raise InputError(
                 f"{self.prefix}log: {others[0]!r} is not among the columns compared as numbers."
             )
-        choices = {"scaling": self.scaling, "text_model": self.text_model}
-        return replace(schema, logged=logged or schema.logged, **choices)
+        return replace(
+            schema,
+            logged=logged or schema.logged,
+            scaling=self.scaling,
+            text_model=str(self.text_model),
+            picture_model=str(self.picture_model),
+        )
 
     def _roles(self, dataset: Dataset) -> dict[str, Role]:
         shorthands = {"id": Role.ID, "text": Role.TEXT, "ignore": Role.DISPLAY}

@@ -27,6 +27,7 @@ COLUMNS = {
     "role": ("COL=ROLE", "number, category, label, image, map_x or map_y; repeatable"),
     "log": ("COL", "a skewed column of numbers to take the logarithm of; repeatable"),
 }
+CHOICES = ("scaling", "text_model", "picture_model")
 
 
 def add_source_options(parser: argparse.ArgumentParser) -> None:
@@ -45,9 +46,16 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
     )
     columns.add_argument(
         "--text-model",
-        choices=("words", "sentences"),
+        metavar="MODEL",
         default="words",
-        help="compare text by its words, or by meaning with a downloaded model",
+        help="words, sentences (by meaning, with a downloaded model), or a model's name or folder",
+    )
+    columns.add_argument(
+        "--picture-model",
+        metavar="MODEL",
+        default="shades",
+        help="shades, objects (what they show, with a downloaded model), or a model's name or "
+        "folder",
     )
     add_reading_options(parser)
 
@@ -76,8 +84,8 @@ def reading(args: argparse.Namespace) -> dict[str, Any]:
 def given_columns(args: argparse.Namespace) -> "Columns":
     from pairloom.api.loading import Columns
 
-    named = {option: getattr(args, option) for option in COLUMNS}
-    return Columns(**named, scaling=args.scaling, text_model=args.text_model, prefix="--")
+    named = {option: getattr(args, option) for option in (*COLUMNS, *CHOICES)}
+    return Columns(**named, prefix="--")
 
 
 def load_source(args: argparse.Namespace) -> "tuple[Dataset, Schema]":

@@ -1,11 +1,13 @@
 """The rows a project is about."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from pairloom.data.embeddings import Embeddings
 from pairloom.data.original import Original
 from pairloom.numeric.blocks import Matrix
 
@@ -33,10 +35,28 @@ class Dataset:
         default_factory=lambda: pd.Series([], pd.Index([], "uint64"), "str")
     )
     """The ids of rows that only earlier versions of the data had, by their fingerprints."""
-    meanings: dict[str, np.ndarray] = field(default_factory=dict)
-    """The sentence model's last output, by a hash of the texts. Slow to make, so it is stored."""
+    meanings: dict[str, Embeddings] = field(default_factory=dict)
+    """The models' last output, for "text" and for "pictures"."""
     original: Original = field(default_factory=Original)
+    genes: tuple[str, ...] = ()
+    """The name of each of the vectors' dimensions, if they are genes or the like."""
 
     @property
     def n_rows(self) -> int:
         return len(self.table)
+
+    def take(self, rows: np.ndarray) -> Self:
+        """Return some rows as data of their own. The file that they came from is not kept."""
+        was, annotated = self.original, self.original.annotated
+        if annotated:
+            values = None if annotated.values is None else annotated.values[rows]
+            annotated = replace(annotated, values=values, rest=b"")
+        cells = {name: column.take(rows) for name, column in was.cells.items()}
+        return replace(
+            self,
+            table=self.table.take(rows).reset_index(drop=True),
+            vectors=None if self.vectors is None else self.vectors[rows],
+            departed=self.departed.iloc[:0],
+            meanings=dict(self.meanings),
+            original=replace(was, cells=cells, sheet=None, annotated=annotated),
+        )

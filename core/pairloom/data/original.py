@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow as pa
 
+from pairloom.numeric.blocks import Matrix
+
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
@@ -28,6 +30,27 @@ class Numbering:
 
 
 @dataclass(frozen=True, eq=False)
+class Annotated:
+    """What an AnnData or a 10x folder held besides the matrix that cells are compared by."""
+
+    columns: tuple[str, ...]
+    """The table's columns that came from it, the cells' names first."""
+    map_columns: tuple[str, ...]
+    """Those that hold its own map."""
+    places: Mapping[str, str]
+    """Where in the file each matrix that cells can be compared by lies, by its short name."""
+    compared: str
+    """The short name of the vectors."""
+    shown: str = ""
+    """The short name of `values`."""
+    values: Matrix | None = None
+    """All the genes, if the vectors are an embedding, only some of the genes, or scaled."""
+    genes: tuple[str, ...] = ()
+    rest: bytes | memoryview = b""
+    """The compressed .h5ad file without those two matrices; empty once the rows differ from its."""
+
+
+@dataclass(frozen=True, eq=False)
 class Original:
     units: Mapping[str, str] = field(default_factory=dict)
     """The row of units, by column."""
@@ -39,3 +62,4 @@ class Original:
     vector_position: int = 0
     sheet: Sheet | None = None
     numbering: Numbering | None = None
+    annotated: Annotated | None = None
