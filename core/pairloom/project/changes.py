@@ -36,6 +36,7 @@ class Kind(StrEnum):
     RULE_OUT = auto()
     DESCRIBE = auto()
     THEME = auto()
+    REVIEW = auto()
     SIGN_OFF = auto()
     LOCK = auto()
     UNLOCK = auto()

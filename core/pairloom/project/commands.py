@@ -12,7 +12,7 @@ from pairloom.data import Dataset, Schema
 from pairloom.data.matching import Follow
 from pairloom.errors import InputError
 from pairloom.numeric.progress import Progress
-from pairloom.project import describing, labelling, shaping
+from pairloom.project import describing, labelling, reviewing, shaping
 from pairloom.project.changes import (
     Amend,
     ByHand,
@@ -140,6 +140,15 @@ class Commands:
     def sign_off(self, cluster: int, name: str) -> bool:
         """Name and lock a cluster. The engine responds, with what the review has taught it."""
         return self._advised(Kind.SIGN_OFF, labelling.sign_off, int(cluster), name, teaches=True)
+
+    def review(
+        self, cluster: int, corrections: reviewing.Corrections, name: str = "", lock: bool = False
+    ) -> bool:
+        """Correct a cluster, name it if a name is given and perhaps sign it off, all at once."""
+        if corrections.rows:
+            self._rows(corrections.rows)
+        kind, given = Kind.SIGN_OFF if lock else Kind.REVIEW, (corrections, name, lock)
+        return self._advised(kind, reviewing.review, int(cluster), *given, teaches=True)
 
     def name_many(self, names: Mapping[int, str]) -> bool:
         return self._advised(Kind.NAME, describing.name_many, names)

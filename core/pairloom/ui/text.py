@@ -22,6 +22,7 @@ UNDOABLE: dict[str, str] = {
     Kind.RULE_OUT: "moving rows out",
     Kind.DESCRIBE: "a description",
     Kind.THEME: "a change of themes",
+    Kind.REVIEW: "corrections to a cluster",
     Kind.SIGN_OFF: "a sign-off",
     Kind.LOCK: "a lock",
     Kind.UNLOCK: "unlocking a cluster",
