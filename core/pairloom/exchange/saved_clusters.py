@@ -1,4 +1,4 @@
-"""A bundle's `partition.json`: every row's cluster, with the names, labels, locks and K."""
+"""A bundle's `partition.json`: every row's cluster, with the names, themes, labels, locks and K."""
 
 import json
 
@@ -9,6 +9,7 @@ from pairloom.cluster.estimator import MAX_CLUSTERS
 from pairloom.errors import InputError
 from pairloom.exchange.formats.documents import parse_json
 from pairloom.project.changes import MAX_VALUE, Mark, Pin
+from pairloom.project.describing import MAX_DESCRIPTION
 from pairloom.project.restoring import COLUMNS, SavedClusters
 from pairloom.project.shaping import tidy_name
 
@@ -38,6 +39,8 @@ def read_saved(text: str) -> SavedClusters:
             str(m["locked_by"]),
             str(m["locked_at"]),
             int(m["quorum"]),
+            str(m.get("description", ""))[:MAX_DESCRIPTION],
+            tidy_name(m.get("theme", "")),
         )
         for m in document["marks"]
     ]

@@ -22,6 +22,7 @@ from pairloom.numeric.memory import release_memory
 from pairloom.numeric.progress import Progress
 from pairloom.project.cache import ArrayCache
 from pairloom.project.commands import check_method
+from pairloom.project.nesting import Nest
 from pairloom.project.project import Project
 from pairloom.project.source import Source
 from pairloom.project.store import GONE, StorageError, Store, in_use
@@ -60,6 +61,7 @@ class Listing:
     edited_at: str = ""
     problem: str = ""
     """Why the project cannot be opened, if so."""
+    parent: str | None = None
 
 
 class Library:
@@ -91,11 +93,22 @@ class Library:
         check_settings(n_clusters, seed, method)
         n_clusters, seed = n_clusters if n_clusters == "auto" else int(n_clusters), int(seed)
         source = Source.new(dataset, schema)
+        return self.add(source, dataset.name, n_clusters, progress, seed, method)
+
+    def add(
+        self,
+        source: Source,
+        name: str,
+        n_clusters: int | str,
+        progress: Progress | None = None,
+        seed: int = 0,
+        method: str = "default",
+    ) -> Project:
         source.check(progress)
 
         def write(draft: Path) -> None:
             with closing(Store.create(draft)) as store, store.transaction():
-                store.describe(dataset.name, n_clusters, seed, method)
+                store.describe(name, n_clusters, seed, method)
                 Versions(store).add(source)
 
         store = Store.open(self._add(write))
@@ -118,7 +131,7 @@ class Library:
         return self.open(self._add(write).stem)
 
     def open(self, project_id: str) -> Project:
-        path = self._path(project_id)
+        path = self.path_of(project_id)
         if not path.is_file():
             raise StorageError(GONE)
         project = self._live.get(project_id) or Project.from_file(
@@ -131,18 +144,24 @@ class Library:
         return path.suffix == SUFFIX and path.resolve().parent == self._projects.resolve()
 
     def recent(self) -> list[Listing]:
-        """List the projects, the most recently edited first."""
-        found = [_listing(path) for path in self._projects.glob(f"*{SUFFIX}")]
+        """List the projects, the most recently edited first. Those inside another are left out."""
+        listings = self._listings()
+        ids = {listing.id for listing in listings}
+        found = [listing for listing in listings if listing.parent not in ids]
         return sorted(found, key=lambda listing: listing.edited_at, reverse=True)
 
     def delete(self, project_id: str) -> None:
+        """Delete a project, and those inside it."""
+        for listing in self._listings():
+            if listing.parent == project_id != listing.id:
+                self.delete(listing.id)
         with self._lock:
             self._kept.pop(project_id, None)
             project = self._live.pop(project_id, None)
         if project:
             project.close()
         try:
-            _remove(self._path(project_id))
+            _remove(self.path_of(project_id))
         except OSError as error:
             raise StorageError(f"The project could not be deleted: {error.strerror}.") from error
 
@@ -153,16 +172,19 @@ class Library:
             self._kept.clear()
             self._live.clear()
 
-    def _path(self, project_id: str) -> Path:
+    def path_of(self, project_id: str) -> Path:
         if not re.fullmatch(r"\w[\w .()-]{0,199}", project_id):
             raise InputError("There is no such project here.")
         return self._projects / f"{project_id}{SUFFIX}"
 
+    def _listings(self) -> list[Listing]:
+        return [_listing(path) for path in self._projects.glob(f"*{SUFFIX}")]
+
     def _add(self, write: Callable[[Path], None]) -> Path:
         """Write a new project under a draft name, so that a failure leaves nothing behind."""
-        if self.max_projects is not None and len(self.recent()) >= self.max_projects:
+        if self.max_projects is not None and len(self._listings()) >= self.max_projects:
             raise InputError(f"Only {self.max_projects} projects fit here. Delete one first.")
-        path = self._path(uuid.uuid4().hex[:12])
+        path = self.path_of(uuid.uuid4().hex[:12])
         draft = path.with_suffix(DRAFT)
         try:
             self._projects.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -194,6 +216,7 @@ def _listing(path: Path) -> Listing:
     try:
         with closing(Store.open(path)) as store:
             edited_at = store.last_edited() or store.get("created_at")
-            return Listing(path.stem, store.get("name"), store.get("n_rows"), edited_at)
+            parent = nest.parent if (nest := Nest.read(store)) else None
+            return Listing(path.stem, store.get("name"), store.get("n_rows"), edited_at, "", parent)
     except StorageError as error:
         return Listing(path.stem, path.name, problem=str(error))

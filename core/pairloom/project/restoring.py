@@ -1,5 +1,6 @@
 """Clusters as they travel in a bundle, and putting them into another project."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -68,6 +69,22 @@ def restore(draft: Draft, saved: SavedClusters) -> None:
             draft.partition.status["unsettled"] = False
 
 
+def copy_pins(
+    draft: Draft,
+    rows: np.ndarray,
+    codes: np.ndarray,
+    theirs: Iterable[Pin],
+    numbers: Mapping[int, int],
+) -> None:
+    """Give the rows that have no pin theirs from another project, whose clusters get `numbers`."""
+    codes, pins = np.where(draft.get("pin")[rows] == NONE, codes, NONE), draft.partition.pins
+    wanted = set(codes.tolist())
+    for pin in (pin for pin in theirs if pin.code in wanted):
+        origin = numbers.get(pin.cluster, pin.cluster)
+        pins[len(pins)] = replace(pin, code=len(pins), cluster=origin)
+        draft.put(rows[codes == pin.code], pin=len(pins) - 1)
+
+
 def _counterpart(draft: Draft, rows: np.ndarray, mark: Mark) -> int:
     """Return the cluster of the same name or the same rows, or else a new one."""
     now = draft.now
@@ -89,19 +106,15 @@ def _counterpart(draft: Draft, rows: np.ndarray, mark: Mark) -> int:
 def _fill(
     draft: Draft, saved: SavedClusters, table: pd.DataFrame, mark: Mark, cluster: int
 ) -> None:
-    rows, pins = table["row"].to_numpy(), draft.partition.pins
+    rows = table["row"].to_numpy()
     draft.put(rows[draft.get("cluster")[rows] != cluster], home=NONE, anchor=0, pin=NONE)
     draft.put(rows, cluster=cluster, due=0)
     home = table[table["home"] == mark.cluster]
     draft.put(home["row"].to_numpy(), home=cluster, anchor=home["anchor"].to_numpy())
-    codes = np.where(draft.get("pin")[rows] == NONE, table["pin"], NONE)
-    wanted = set(codes.tolist())
-    for pin in (pin for pin in saved.pins if pin.code in wanted):
-        origin = cluster if pin.cluster == mark.cluster else pin.cluster
-        pins[len(pins)] = replace(pin, code=len(pins), cluster=origin)
-        draft.put(rows[codes == pin.code], pin=len(pins) - 1)
-    if mark.quorum:
-        draft.mark(cluster, quorum=mark.quorum)
+    copy_pins(draft, rows, table["pin"].to_numpy(), saved.pins, {mark.cluster: cluster})
+    for field in ("quorum", "description", "theme"):
+        if value := getattr(mark, field):
+            draft.mark(cluster, **{field: value})
     if mark.name:
         give_name(draft, cluster, mark.name)
     if mark.locked and cluster not in draft.now.locked:

@@ -1,0 +1,156 @@
+"""What the work done inside a cluster does to a draft of the whole project."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from pairloom.cluster.estimator import MAX_CLUSTERS
+from pairloom.errors import InputError
+from pairloom.project.changes import Amend, Link, Mark, SetAside, Skip, Unlink
+from pairloom.project.clustering import Clustering
+from pairloom.project.draft import Draft, commonest
+from pairloom.project.pairs import Pair
+from pairloom.project.partition import NONE, Partition
+from pairloom.project.restoring import copy_pins
+from pairloom.project.shaping import MAX_NAME, anchors, give_name
+from pairloom.project.snapshot import Snapshot
+from pairloom.project.state import State
+
+
+@dataclass(frozen=True)
+class InsideWork:
+    """A project of some of the rows, which have the same serial numbers as in the whole."""
+
+    now: Snapshot
+    taken: Clustering | None
+    """How it stood when the whole last agreed with it. Only what has changed since is brought."""
+    theme: str
+    prefix: str
+    """Put before its names, so that "male" can be given inside each species."""
+
+
+def subdivide(draft: Draft, work: InsideWork) -> None:
+    """Make the clusters inside clusters of the whole, with their names, labels and pairs."""
+    whole, inner = draft.now, work.now
+    at = pd.Index(whole.source.serials).get_indexer(inner.source.serials)
+    if (at < 0).all():
+        raise InputError(f"No row of {work.theme} is in the data any more.")
+    labels = np.where(at < 0, NONE, whole.labels[at])
+    base, numbers = _agreed(work, labels)
+    origin = NONE if numbers else commonest(labels)
+    if origin != NONE and np.count_nonzero(labels == origin) > whole.sizes[origin] / 2:
+        numbers = {commonest(inner.labels): origin}
+    fresh = [cluster for cluster in inner.sizes if cluster not in numbers]
+    if len(whole.sizes) + len(fresh) > MAX_CLUSTERS:
+        raise InputError(f"A project can have up to {MAX_CLUSTERS} clusters. Merge some first.")
+    numbers |= dict(zip(fresh, draft.new_numbers(len(fresh)), strict=True))
+
+    moving = _to_follow(whole, inner, base, at, [origin, *numbers.values()])
+    if len(aside := at[moving & inner.aside & ~whole.aside[at]]):
+        draft.changes.append(SetAside(whole.ids[aside].tolist()))
+    divided = len(inner.sizes) > 1 or bool(base.sizes)
+    if divided and origin in numbers.values():
+        _make_way(draft, origin, at)
+    for cluster in base.sizes.keys() - inner.sizes.keys():
+        draft.partition.apply([Mark(numbers[cluster])])
+    for cluster in inner.sizes:
+        rows, number = np.flatnonzero(moving & (inner.labels == cluster)), numbers[cluster]
+        draft.place(at[rows], number)
+        # A label of the whole cluster does not say which part its row is in.
+        draft.put(at[rows[inner.pinned[rows] | divided]], pin=NONE)
+        pins = inner.column("pin")[rows]
+        copy_pins(draft, at[rows], pins, inner.partition.pins.values(), {cluster: number})
+    for cluster in inner.sizes:
+        rows, number = inner.members(cluster), numbers[cluster]
+        rows = rows[(at[rows] >= 0) & (draft.get("cluster")[at[rows]] == number)]
+        draft.keep(number, at[np.union1d(anchors(inner, rows), rows[whole.pinned[at[rows]]])])
+        if divided and cluster not in base.sizes:
+            heritage = replace(whole.partition.mark(origin), name="", theme=work.theme)
+            quorum = draft.partition.mark(number).quorum
+            draft.partition.apply([replace(heritage, cluster=number, quorum=quorum)])
+    for cluster in inner.sizes:
+        _copy_mark(draft, work, *(c.partition.mark(cluster) for c in (base, inner)), numbers)
+    draft.overrule_pairs()
+    _copy_pairs(draft, inner, base, at)
+
+
+def _agreed(work: InsideWork, labels: np.ndarray) -> tuple[Clustering, dict[int, int]]:
+    """Return what the whole still has of the inside, and its number for each of those clusters."""
+    if base := work.taken:
+        numbers = {cluster: commonest(labels[base.members(cluster)]) for cluster in base.sizes}
+        if len({*numbers.values()} - {NONE}) == len(numbers):  # else undone, or merged since
+            return base, numbers
+    return Clustering(-1, work.now.source, State("auto"), Partition()), {}
+
+
+def _to_follow(
+    whole: Clustering, inner: Clustering, base: Clustering, at: np.ndarray, own: list[int]
+) -> np.ndarray:
+    """Tell which rows changed inside. A guess gives way to what was decided outside meanwhile."""
+    changed = (inner.labels != base.labels) | (inner.aside != base.aside)
+    changed |= inner.column("pin") != base.column("pin")
+    elsewhere = np.isin(whole.labels[at], np.setdiff1d(whole.kept, own))
+    decided = elsewhere | (whole.aside[at] & ~base.aside)
+    vouched = inner.pinned | inner.aside | (inner.pair_set.group_of(np.arange(len(at))) >= 0)
+    return changed & (at >= 0) & (vouched | ~decided) & ~(elsewhere & whole.in_locked[at])
+
+
+def _make_way(draft: Draft, cluster: int, at: np.ndarray) -> None:
+    """The engine finds a part for the rows that joined the cluster after it was opened."""
+    joined = np.setdiff1d(draft.now.members(cluster), at)
+    draft.put(joined[draft.now.held[joined] == NONE], cluster=NONE, home=NONE, anchor=0, due=1)
+
+
+def _copy_mark(
+    draft: Draft, work: InsideWork, was: Mark, mark: Mark, numbers: dict[int, int]
+) -> None:
+    number = numbers[mark.cluster]
+    if mark.name != was.name:
+        give_name(draft, number, mark.name and _free_name(draft, work, mark.name, number))
+    if mark.description != was.description:
+        draft.mark(number, description=mark.description)
+    if mark.theme != was.theme:
+        draft.mark(number, theme=_under(work.theme, mark.theme) if mark.theme else work.theme)
+    if mark.locked != was.locked:
+        draft.mark(number, locked=mark.locked, locked_by=mark.locked_by, locked_at=mark.locked_at)
+
+
+def _free_name(draft: Draft, work: InsideWork, name: str, number: int) -> str:
+    others = set(np.unique(draft.get("cluster")).tolist()) - {number}
+    taken = {draft.partition.mark(cluster).name for cluster in others}
+    numbered = f"{name[: MAX_NAME - 10]} ({number + 1})"
+    choices = _under(work.prefix, name), _under(work.theme, name)
+    return next((choice for choice in choices if choice not in taken), numbered)
+
+
+def _under(title: str, name: str) -> str:
+    joined = f"{title}: {name}"
+    return name if title.casefold() in name.casefold() or len(joined) > MAX_NAME else joined
+
+
+def _copy_pairs(draft: Draft, inner: Clustering, base: Clustering, at: np.ndarray) -> None:
+    def outside(*ids: str) -> list[str]:
+        rows = inner.rows_of(ids)
+        return [
+            draft.now.ids[at[row]] if min(row, at[row]) >= 0 else known
+            for known, row in zip(ids, rows, strict=True)
+        ]
+
+    before, after = base.state.pairs, inner.state.pairs
+    for key, pair in before.items():
+        if after.get(key) != pair:
+            a, b = outside(pair.a, pair.b)
+            draft.changes.append(Unlink(a, b, pair.same))
+    for key, pair in after.items():
+        if before.get(key) != pair:
+            a, b = outside(pair.a, pair.b)
+            draft.changes += restated(pair._replace(a=a, b=b))
+    skipped = set(base.state.skipped)
+    draft.changes += [Skip(*outside(*ends)) for ends in inner.state.skipped if ends not in skipped]
+
+
+def restated(pair: Pair) -> list[Link | Amend]:
+    """Return the changes that give another project this very pair."""
+    link = Link(*pair[:4], pair.source, pair.note or None, pair.author, pair.created_at)
+    return [link, *[Amend(*pair[:3], overruled=True)] * pair.overruled]
