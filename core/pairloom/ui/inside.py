@@ -1,0 +1,56 @@
+"""The way back from inside a cluster, and the return of the work done there."""
+
+import streamlit as st
+
+from pairloom.errors import InputError
+from pairloom.project import Library, Project
+from pairloom.project.inside import Waiting, bring_back, waiting
+from pairloom.project.nesting import Nest, nest_of
+from pairloom.ui.text import counted, plain
+from pairloom.ui.unsaved import unsaved
+
+
+def outermost(library: Library, project: Project) -> str:
+    """Return the id of the project that has all the rows."""
+    while nest := _nest(library, project):
+        project = library.open(nest.parent)
+    return project.id
+
+
+def way_back(library: Library, project: Project) -> bool:
+    """Draw the link out of a cluster, and tell whether the project is inside one."""
+    if nest := _nest(library, project):
+        outer = _nest(library, library.open(nest.parent))
+        words = f"Inside {nest.title} · back to {outer.title if outer else 'all rows'}"
+        with st.container(key="way-back", width="content"):
+            st.page_link(
+                "pages/clusters.py",
+                label=plain(words),
+                icon=":material/arrow_back:",
+                query_params={"project": nest.parent},
+            )
+    return bool(nest)
+
+
+def take_in_work(library: Library, project: Project, author: str) -> None:
+    """Bring in what this visitor did inside, by whatever way they came back."""
+    for work in waiting(library, project):
+        if author in work.authors:
+            bring_in(library, project, work, author)
+
+
+def bring_in(library: Library, project: Project, work: Waiting, author: str) -> None:
+    title = work.nest.title
+    unsaved(work.project_id).retry()
+    try:
+        if bring_back(library, project, work.project_id, author):
+            parts = counted(len(library.open(work.project_id).clustering().sizes), "cluster")
+            st.toast(plain(f"{title} is now {parts}."), icon=":material/check:")
+    except InputError as error:
+        trouble = f"The work inside {title} is saved, but could not be brought in. {error}"
+        st.toast(plain(trouble), icon=":material/error:", duration="long")
+
+
+def _nest(library: Library, project: Project) -> Nest | None:
+    nest = nest_of(project)
+    return nest if nest and library.path_of(nest.parent).is_file() else None
