@@ -48,8 +48,8 @@ def says_nothing(texts: pd.Series) -> np.ndarray:
     return nothing
 
 
-def count_words(texts: pd.Series) -> tuple[sparse.csr_matrix, pd.Index]:
-    """Return how often each text uses each word, and the words. An emoji is a word."""
+def split_words(texts: pd.Series) -> tuple[np.ndarray, np.ndarray, pd.Index]:
+    """Return a code for each word of each text in turn, where each text starts, and the words."""
     text = _plain(trimmed(texts))
     if (unspaced := matches(text, f"[{UNSPACED}{EMOJI}]")).any():
         from icu4py.breakers import WordBreaker
@@ -58,7 +58,12 @@ def count_words(texts: pd.Series) -> tuple[sparse.csr_matrix, pd.Index]:
         text = pc.replace_with_mask(text, unspaced, pa.array(spaced, text.type))
     tokens = pc.ascii_split_whitespace(text)
     codes, words = pd.factorize(pd.Series(pc.list_flatten(tokens), dtype="str"), sort=True)
-    starts = np.concatenate([[0], np.cumsum(pc.list_value_length(tokens))])
+    return codes, np.concatenate([[0], np.cumsum(pc.list_value_length(tokens))]), words
+
+
+def count_words(texts: pd.Series) -> tuple[sparse.csr_matrix, pd.Index]:
+    """Return how often each text uses each word, and the words. An emoji is a word."""
+    codes, starts, words = split_words(texts)
     counts = sparse.csr_matrix(
         (np.ones(len(codes), np.float32), codes, starts), (len(texts), len(words))
     )
