@@ -18,6 +18,7 @@ from pairloom.data import (
     own_coordinates,
 )
 from pairloom.data.cells import is_missing, trimmed
+from pairloom.encode.coded import coded
 from pairloom.numeric.progress import Progress
 
 if TYPE_CHECKING:
@@ -47,7 +48,8 @@ class Source:
 
     def features(self, progress: Progress | None = None) -> Features:
         if self._features is None:
-            self._features = build_features(self.dataset, self.schema, progress)
+            built = build_features(self.dataset, self.schema, progress)
+            self._features = coded(built, self.schema.codes, progress)
         return self._features
 
     def check(self, progress: Progress | None = None) -> None:
