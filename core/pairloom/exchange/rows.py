@@ -15,6 +15,7 @@ from pairloom.exchange.excel import in_pieces, write_excel
 from pairloom.exchange.formats import names
 from pairloom.exchange.same_workbook import write_same_workbook
 from pairloom.exchange.tables import arrow_table, write_table, write_text
+from pairloom.insight.shares import share_of_rows
 from pairloom.project import ASIDE, Project, Snapshot
 from pairloom.project.shaping import ANCHORS
 from pairloom.project.snapshot import Placement
@@ -133,7 +134,7 @@ def export_clusters(project: Project, file: IO[bytes], kind: str = "csv") -> Non
 
 def cluster_table(snapshot: Snapshot, entries: np.ndarray | None) -> pd.DataFrame:
     """One row for each cluster. Importing it gives the names to whichever clusters hold its ids."""
-    total, records = sum(snapshot.sizes.values()), []
+    records = []
     for cluster, size in snapshot.sizes.items():
         members = snapshot.members(cluster)
         anchors = snapshot.core_rows(members, ANCHORS)
@@ -142,7 +143,7 @@ def cluster_table(snapshot: Snapshot, entries: np.ndarray | None) -> pd.DataFram
                 "cluster": cluster + 1,
                 names.NAME: snapshot.names.get(cluster, ""),
                 "rows": size,
-                "share": round(size / total, 4),
+                "share": round(share_of_rows(snapshot, size), 4),
                 "confidence": round(float(snapshot.confidence[members].mean()), 4),
                 names.ANCHORS: names.anchors_cell(snapshot.ids[anchors]),
             }

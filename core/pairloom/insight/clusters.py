@@ -18,6 +18,7 @@ from pairloom.insight.contrast import (
 )
 from pairloom.insight.geometry import Centres, exemplars, members_by_cluster
 from pairloom.insight.rows import take_rows
+from pairloom.insight.shares import share_of_rows
 from pairloom.numeric.sampling import thinned
 from pairloom.project import Project, Snapshot
 from pairloom.project.cache import content_key
@@ -96,7 +97,7 @@ def _profiles(source: Source, snapshot: Snapshot) -> list[ClusterProfile]:
                 cluster=cluster,
                 name="",
                 size=len(rows),
-                share=len(rows) / len(labels),
+                share=share_of_rows(snapshot, len(rows)),
                 confidence=float(confidence[rows].mean()),
                 typical=candidates[exemplars(centres.embedding[candidates], N_EXAMPLES)].tolist(),
                 borderline=borderline.tolist(),

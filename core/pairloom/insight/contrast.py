@@ -7,11 +7,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from pairloom.data.cells import matches, trimmed
 from pairloom.data.texts import count_words
 from pairloom.insight.geometry import membership_matrix
+from pairloom.insight.phrases import SLIGHT_WORDS, STOP_WORDS
 
 MIN_QUOTA = 40
 MIN_STRENGTH = 0.2
@@ -22,8 +22,6 @@ MIN_LIFT = 1.5
 # A lone Chinese character is often half of a word that the dictionary lacks.
 FRAGMENT_WEIGHT = 0.25
 CONTRACTIONS = r"(?i)\b[a-z]+n['’]t\b|['’](s|m|d|ve|ll|re)\b"
-# Numbers, lone letters, and the particles and endings of Japanese.
-SLIGHT_WORDS = r"^(\d|[\p{Ll}\p{Thai}]$|\p{Hiragana}{1,2}$)"
 
 
 @dataclass(frozen=True)
@@ -169,7 +167,7 @@ def strongest_traits(
 def keywords(texts: pd.Series, sample: Sample, count: int) -> list[list[str]]:
     """Return, for each cluster, the words that are common in it and rare elsewhere."""
     counts, words = count_words(texts.str.replace(CONTRACTIONS, "", regex=True))
-    telling = ~(words.isin(ENGLISH_STOP_WORDS) | matches(trimmed(pd.Series(words)), SLIGHT_WORDS))
+    telling = ~(words.isin(STOP_WORDS) | matches(trimmed(pd.Series(words)), SLIGHT_WORDS))
     presence, words = counts[:, telling].sign(), words[telling]
     fragments = matches(trimmed(pd.Series(words)), r"^\p{Han}$")
     tally = sample.tally(presence)

@@ -16,6 +16,7 @@ from pairloom.exchange.rows import current
 from pairloom.insight.audit import latest_verdict
 from pairloom.insight.clusters import ClusterProfile, describe_clusters
 from pairloom.insight.rows import row_card
+from pairloom.insight.shares import percent
 from pairloom.project import Project
 from pairloom.project.overlap import agreement
 
@@ -43,7 +44,7 @@ def render_report(project: Project, colour: drawing.Colour) -> str:
     templates.filters |= {
         "counted": counted,
         "grouped": "{:,}".format,
-        "percent": "{:.0%}".format,
+        "percent": percent,
         "decimals": "{:.2f}".format,
     }
     return templates.get_template("report.html").render(

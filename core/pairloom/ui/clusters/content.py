@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pairloom.insight.clusters import ClusterProfile
 from pairloom.insight.contrast import Trait
 from pairloom.insight.rows import row_card, row_values
+from pairloom.insight.shares import percent
 from pairloom.project import Project, Snapshot
 from pairloom.ui.markup import Html, join, tag
 from pairloom.ui.palette import cluster_colour
@@ -58,7 +59,7 @@ def cluster_content(
 
 
 def _size(snapshot: Snapshot, profile: ClusterProfile) -> Html:
-    share = f"{profile.share:.0%}" if profile.share >= 0.01 else "under 1%"
+    share = f"{percent(profile.share)} of rows"
     known = None
     if profile.known_label:
         label, agreeing = profile.known_label
