@@ -2,6 +2,7 @@
 
 import datetime
 import unicodedata
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -126,6 +127,14 @@ def column_text(dataset: Dataset, column: str) -> pd.Series:
 def column_numbers(dataset: Dataset, column: str) -> np.ndarray:
     """Return a column as floats, with NaN where a cell is missing or is not a number."""
     return parse_numbers(dataset.table[column], column in dataset.decimal_comma)
+
+
+def number_matrix(dataset: Dataset, columns: Sequence[str]) -> np.ndarray:
+    """Return several columns as float32 rows."""
+    by_column = np.empty((len(columns), dataset.n_rows), np.float32)
+    for index, column in enumerate(columns):
+        by_column[index] = column_numbers(dataset, column)
+    return np.ascontiguousarray(by_column.T)
 
 
 def category_key(name: str) -> str:

@@ -63,3 +63,8 @@ class Original:
     sheet: Sheet | None = None
     numbering: Numbering | None = None
     annotated: Annotated | None = None
+
+    @property
+    def vector_source(self) -> str | None:
+        """What the `vectors` option calls the vectors, so that a next file is read alike."""
+        return self.annotated.compared if self.annotated else self.vector_column

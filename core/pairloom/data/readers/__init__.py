@@ -10,6 +10,7 @@ import pyarrow as pa
 from pairloom.data import limits
 from pairloom.data.cells import column_text
 from pairloom.data.dataset import Dataset
+from pairloom.data.readers.annotated import annotated_dataset, read_hdf5
 from pairloom.data.readers.arrays import array_dataset, check_vectors
 from pairloom.data.readers.decimals import with_decimal_marks
 from pairloom.data.readers.delimited import read_delimited
@@ -21,8 +22,10 @@ from pairloom.data.readers.records import load_parquet, typed_dataset, with_rang
 from pairloom.data.readers.sheets import SHEET_SUFFIXES, read_sheet
 from pairloom.data.readers.source import ReadOptions, explained
 from pairloom.data.readers.sparse_text import aligned, read_libsvm, read_matrix_market
+from pairloom.data.readers.tenx import read_tenx, tenx_files
 from pairloom.data.readers.text import open_unpacked, read_utf8
 from pairloom.data.readers.thumbnails import picture_names, pictures_dataset, with_pictures
+from pairloom.data.readers.turning import turned_if_asked
 from pairloom.data.readers.vector_columns import NO_COLUMN, with_spelled_vectors
 from pairloom.data.readers.weka import read_arff
 from pairloom.data.readers.workbooks import is_workbook
@@ -35,16 +38,16 @@ TABLE_SUFFIXES = (
     ".mtx",
     *SHEET_SUFFIXES,
 )
-ARRAY_SUFFIXES = (".npy", ".npz")
+ARRAY_SUFFIXES = (".npy", ".npz", ".h5ad", ".h5")
 FOREIGN = {
     b"%PDF": "a PDF document",
     b"\x89PNG": "a single picture",
     b"\xff\xd8\xff": "a single picture",
     b"\x80\x04\x95": "a Python pickle, which is not safe to open",
     b"\x80\x05\x95": "a Python pickle, which is not safe to open",
-    b"\x89HDF": "an HDF5 file",
     b"SQLite format": "a database or a saved project",
 }
+HDF5 = b"\x89HDF"
 LIBSVM_LINE = rb"\s*(#.*\s+)*([-+.\deE]+\s+)+(qid:\d+[ \t]+)?(\d+:[-+.\deE]+[ \t]*)+(#|\r|\n|$)"
 
 
@@ -61,21 +64,33 @@ def read_dataset(
     vectors: str | None = None,
     orient: str | None = None,
     picture_column: str | None = None,
+    transpose: bool | None = None,
     like: Dataset | None = None,
 ) -> Dataset:
-    """Read a table, an array, or a ZIP or folder of pictures; the content decides which.
+    """Read a table, an array, cells, or a ZIP or folder of pictures; the content decides which.
 
     `metadata` is a table that describes the same rows, and `images` a ZIP or folder of pictures
     that one of the columns names. The other options settle what a table leaves open.
     A next file is read `like` the first: by the same vector column, or the same libsvm numbering.
     """
-    usual = like.original.vector_column if like else None
+    usual = like.original.vector_source if like else None
     path = Path(path)
     options = ReadOptions(
-        sheet, separator, decimal, encoding, header_row, vectors, usual, orient, picture_column
+        sheet,
+        separator,
+        decimal,
+        encoding,
+        header_row,
+        vectors,
+        usual,
+        orient,
+        picture_column,
+        transpose,
     )
     described = (
-        _read_rows(Path(metadata), replace(options, vectors=NO_COLUMN)) if metadata else None
+        _read_rows(Path(metadata), replace(options, vectors=NO_COLUMN, transpose=False))
+        if metadata
+        else None
     )
     if _is_folder(path):
         dataset = _read_folder(Folder(path), options, described)
@@ -125,6 +140,7 @@ def _read_rows(path: Path, options: ReadOptions) -> Dataset:
     if not dataset.n_rows:
         raise InputError(f"{dataset.name} has no rows of data.")
     limits.check_shape(dataset.name, *dataset.table.shape)
+    dataset = turned_if_asked(dataset, options.transpose)
     if dataset.vectors is None and dataset.original.types is None:
         dataset = with_spelled_vectors(dataset, options)
     if dataset.vectors is not None:
@@ -137,6 +153,8 @@ def _read_file(path: Path, options: ReadOptions) -> Dataset:
     limits.check_limit(name, path.stat().st_size, limits.MAX_BYTES, "bytes")
     if kind := next((kind for magic, kind in FOREIGN.items() if start.startswith(magic)), None):
         raise InputError(f"{name} is {kind}. Use a table, an array, or a ZIP of pictures.")
+    if start.startswith(HDF5):
+        return read_hdf5(path, options)
     if is_workbook(path):
         return read_sheet(path, options)
     if start.startswith(b"PAR1"):
@@ -179,6 +197,11 @@ def _read_text(name: str, content: bytes, options: ReadOptions) -> Dataset:
 
 def _read_folder(folder: Folder, options: ReadOptions, described: Dataset | None) -> Dataset:
     """Read pictures, with the array and the table that lie beside them, if there is one of each."""
+    if found := tenx_files(folder.names):
+        cells, notes = read_tenx(folder, found)
+        dataset = annotated_dataset(folder.name, cells, options, notes)
+        check_vectors(dataset.name, cells.X)
+        return _described(dataset, described) if described else dataset
     arrays, tables = (
         [name for name in folder.names if name.lower().endswith(suffixes)]
         for suffixes in (ARRAY_SUFFIXES, () if described else TABLE_SUFFIXES)

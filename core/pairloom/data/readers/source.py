@@ -46,6 +46,8 @@ class ReadOptions:
     orient: str | None = None
     """Whether the outer keys of a JSON object of objects are the "columns" or the "index"."""
     picture_column: str | None = None
+    transpose: bool | None = None
+    """Whether the samples are the table's columns."""
 
 
 class AmbiguousFileError(InputError):
