@@ -37,6 +37,7 @@ class Kind(StrEnum):
     DESCRIBE = auto()
     THEME = auto()
     REVIEW = auto()
+    INSIDE = auto()
     SIGN_OFF = auto()
     LOCK = auto()
     UNLOCK = auto()

@@ -27,10 +27,12 @@ from pairloom.project.changes import (
 )
 from pairloom.project.clustering import Clustering
 from pairloom.project.draft import Draft
+from pairloom.project.nesting import refuse_other_rows
 from pairloom.project.pairs import Pair, PairKey
 from pairloom.project.project import Project
 from pairloom.project.restoring import SavedClusters, restore
 from pairloom.project.snapshot import Snapshot
+from pairloom.project.subdividing import InsideWork, subdivide
 
 
 @dataclass(frozen=True)
@@ -160,6 +162,10 @@ class Commands:
         """Put clusters under themes; an empty text takes one out of its theme."""
         return self._by_hand(Kind.THEME, describing.set_themes, themes)
 
+    def take_in(self, work: InsideWork) -> bool:
+        """Turn a cluster into those that were made inside it. See `project.inside`."""
+        return self._by_hand(Kind.INSIDE, subdivide, work)
+
     def name(self, cluster: int, text: str) -> bool:
         """Name a cluster; an empty text removes its name."""
         return self._advised(Kind.NAME, shaping.name, int(cluster), text)
@@ -199,9 +205,12 @@ class Commands:
         follow: Follow | None = None,
     ) -> None:
         """Change the rows or their roles. `follow` settles it if ids and content disagree."""
+        if dataset.table is not self.project.dataset.table:
+            refuse_other_rows(self.project)
         self.project.replace_data(dataset, schema, self.author, progress, follow)
 
     def append(self, dataset: Dataset, progress: Progress | None = None) -> None:
+        refuse_other_rows(self.project)
         self.project.append_data(dataset, self.author, progress)
 
     def undo(self) -> Edit | None:

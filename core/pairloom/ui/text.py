@@ -23,6 +23,7 @@ UNDOABLE: dict[str, str] = {
     Kind.DESCRIBE: "a description",
     Kind.THEME: "a change of themes",
     Kind.REVIEW: "corrections to a cluster",
+    Kind.INSIDE: "the work inside a cluster",
     Kind.SIGN_OFF: "a sign-off",
     Kind.LOCK: "a lock",
     Kind.UNLOCK: "unlocking a cluster",
