@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from pairloom.data.column_roles import FEW_LEVELS, column_role, repeats, role_of_names
+from pairloom.data.count_roles import annotated_schema, with_counts_noticed
 from pairloom.data.dataset import Dataset
 from pairloom.data.hints import Hint, name_words
 from pairloom.data.images import naming_column
@@ -25,6 +26,8 @@ def guess_schema(dataset: Dataset, known: Mapping[str, Role] | None = None) -> S
     Roles that are `known` are kept, and the other columns are guessed around them.
     """
     known = dict(known or {})
+    if annotated := dataset.original.annotated:
+        return with_counts_noticed(dataset, annotated_schema(dataset, annotated).with_roles(known))
     rows = np.random.default_rng(0).choice(dataset.n_rows, min(dataset.n_rows, SAMPLE_ROWS), False)
     sample, commas = dataset.table.iloc[np.sort(rows)], set(dataset.decimal_comma)
     profiles = {name: profile_column(sample[name], name in commas) for name in sample}
@@ -47,13 +50,16 @@ def guess_schema(dataset: Dataset, known: Mapping[str, Role] | None = None) -> S
     roles |= dict.fromkeys(_details(dataset, profiles, roles, known), Role.DISPLAY) | known
     if not has_content and not _having(roles, *FEATURE_ROLES):
         roles |= _last_resort(profiles, roles) | known
-    return Schema(roles)
+    fractions = [name for name in _having(roles, Role.NUMBER) if not profiles[name].whole]
+    return with_counts_noticed(dataset, Schema(roles), fractions).with_roles(known)
 
 
 def carry_over(schema: Schema, dataset: Dataset) -> Schema:
     """Return the roles for a new version of the data: as before, and guessed for new columns."""
     known = {column: role for column, role in schema.roles.items() if column in dataset.table}
-    roles = guess_schema(dataset, known).roles
+    roles = (guessed := guess_schema(dataset, known)).roles
+    if dataset.genes:  # a corrected file may have been normalised since
+        schema = replace(schema, counts=guessed.counts)
     if any(role in FEATURE_ROLES for role in known.values()):
         # A new column, such as the clusters of an earlier export, is compared only on request.
         added = [name for name in roles if name not in known and roles[name] in FEATURE_ROLES]

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from scipy import sparse
 
+from pairloom.data.annotated_parts import pack_annotated, with_annotated
 from pairloom.data.dataset import Dataset
 from pairloom.data.original import Numbering, Original, Sheet
 from pairloom.data.readers.matrices import load_archive, load_array, sparse_rows
@@ -33,7 +34,7 @@ def pack(dataset: Dataset) -> dict[str, bytes | memoryview]:
     if len(dataset.table.columns):
         table = pa.Table.from_pandas(dataset.table, preserve_index=False).replace_schema_metadata()
         parts["table.parquet"] = _parquet(table)
-    parts |= _pack_original(dataset.original)
+    parts |= {**_pack_original(dataset.original), **pack_annotated(dataset)}
     if sparse.issparse(dataset.vectors):
         sink = io.BytesIO()
         sparse.save_npz(sink, dataset.vectors, compressed=False)
@@ -109,7 +110,7 @@ def unpack(parts: Mapping[str, bytes | memoryview], images: Mapping[str, bytes])
             vectors = load_array(name, io.BytesIO(parts["vectors.npy"]))
         elif "vectors.npz" in parts:
             vectors = sparse_rows(name, load_archive(name, io.BytesIO(parts["vectors.npz"])))
-        return Dataset(
+        dataset = Dataset(
             about["name"],
             table,
             vectors,
@@ -126,3 +127,4 @@ def unpack(parts: Mapping[str, bytes | memoryview], images: Mapping[str, bytes])
             },
             _unpack_original(name, parts),
         )
+        return with_annotated(name, dataset, parts)

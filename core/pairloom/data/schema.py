@@ -49,6 +49,8 @@ class Schema:
     """`shades`, `objects`, or the name or folder of a picture model."""
     codes: dict[str, Any] | None = None
     """The encoder's parameters, if rows are compared by their codes."""
+    counts: bool = False
+    """The vectors, or else the number columns, are counts: allow for each row's total, and log."""
 
     def columns(self, *roles: Role | str) -> list[str]:
         """Return the columns that have any of these roles, in the table's order."""

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from pairloom.data import Dataset, assign_ids, column_numbers, column_text
+from pairloom.data.annotated_parts import annotated_together, with_genes_of
 from pairloom.data.original import Original
 from pairloom.data.readers.sparse_text import renumbered
 from pairloom.data.wording import counted, listed
@@ -42,7 +43,7 @@ def appended(source: Source, more: Dataset) -> Dataset:
     return replace(
         old,
         table=pd.DataFrame(columns, index=pd.RangeIndex(old.n_rows + more.n_rows)),
-        vectors=_vectors(old, more),
+        vectors=_vectors(old, with_genes_of(old, more)),
         images=ChainMap(*layers),
         notes=(*old.notes, f"Added {counted(more.n_rows, 'row')} from {more.name}.", *more.notes),
         meanings={},
@@ -52,6 +53,7 @@ def appended(source: Source, more: Dataset) -> Dataset:
             vector_column=was.vector_column,
             vector_position=was.vector_position,
             numbering=was.numbering,
+            annotated=annotated_together(old, more),
         ),
     )
 

@@ -18,6 +18,7 @@ from pairloom.data import (
     own_coordinates,
 )
 from pairloom.data.cells import is_missing, trimmed
+from pairloom.data.expression import Expression, expression_of
 from pairloom.encode.coded import coded
 from pairloom.numeric.progress import Progress
 
@@ -66,6 +67,11 @@ class Source:
             [self.dataset.table[column].array[row] for column in columns], dtype="str"
         )
         return bool(np.mean(is_missing(trimmed(cells))) <= 0.5)
+
+    @cached_property
+    def expression(self) -> Expression | None:
+        """Every gene of every row, if the data is of genes or other counts."""
+        return expression_of(self.dataset, self.schema)
 
     @cached_property
     def truth(self) -> np.ndarray | None:

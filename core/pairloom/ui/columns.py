@@ -8,6 +8,7 @@ from uuid import uuid4
 import streamlit as st
 
 from pairloom.data import Dataset, Role, Schema, sentence_model_installed, skewed_columns
+from pairloom.data.counts import FEWEST_COLUMNS
 from pairloom.data.wording import counted, listed
 from pairloom.ui.state import widget_value
 from pairloom.ui.text import plain
@@ -37,6 +38,7 @@ class RoleForm:
     schema: Schema
     name: str = field(default_factory=lambda: uuid4().hex)
     redraws: Counter[str] = field(default_factory=Counter)
+    counts_noticed: bool = False
 
     def key(self, control: str) -> str:
         return f"roles-{control}-{self.name}-{self.redraws[control]}"
@@ -65,10 +67,13 @@ class RoleForm:
 def role_form(form: RoleForm, dataset: Dataset, may_download: bool = True) -> Schema:
     """Draw the form and return the roles as they stand."""
     schema = form.schema
+    form.counts_noticed |= schema.counts
     if dataset.vectors is not None:
-        kind = "pixels" if dataset.image_shape else "vectors"
+        kind = "pixels" if dataset.image_shape else "genes" if dataset.genes else "vectors"
         label = f"Compare the {kind} ({counted(dataset.vectors.shape[1], 'number')} a row)"
         st.checkbox(label, schema.use_vectors, **_setting(form, "use_vectors"))
+    if form.counts_noticed or (dataset.vectors is not None and not schema.roles):
+        _counts(form, dataset)
     if not schema.roles:
         return schema
     singles = [Role.ID, Role.LABEL, *[Role.IMAGE] * bool(dataset.images)]
@@ -84,7 +89,10 @@ def role_form(form: RoleForm, dataset: Dataset, may_download: bool = True) -> Sc
     with st.expander("More ways to use the columns", key=f"more-{form.name}"):
         for role in unused:
             _group(form, role)
-        _scales(form, dataset)
+        if not form.counts_noticed:
+            _counts(form, dataset)
+        if not schema.counts:
+            _scales(form, dataset)
         for place, role in zip(st.columns(2), (Role.MAP_X, Role.MAP_Y), strict=True):
             with place:
                 _single(form, role)
@@ -145,6 +153,18 @@ def _text_model(form: RoleForm) -> None:
         disabled=not installed and chosen == "words",
         **_setting(form, "text_model"),
     )
+
+
+def _counts(form: RoleForm, dataset: Dataset) -> None:
+    many = len(form.schema.columns(Role.NUMBER)) >= FEWEST_COLUMNS
+    if form.counts_noticed or many or (dataset.vectors is not None and not dataset.image_shape):
+        st.checkbox(
+            "These are counts: allow for each row's depth",
+            form.schema.counts,
+            help="For reads of genes and the like. Every row is brought to the same total and put "
+            "on a log scale, and the 2,000 genes that vary most are compared.",
+            **_setting(form, "counts"),
+        )
 
 
 def _scales(form: RoleForm, dataset: Dataset) -> None:

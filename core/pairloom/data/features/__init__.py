@@ -11,6 +11,7 @@ from pairloom.data.dataset import Dataset
 from pairloom.data.features.blank import blank_among
 from pairloom.data.features.blocks import SAMPLE_ROWS, Encoder, Fitted, content_order, sample_rows
 from pairloom.data.features.categories import fit_categories
+from pairloom.data.features.genes import compares_genes, fit_genes
 from pairloom.data.features.numbers import fit_numbers
 from pairloom.data.features.pictures import fit_pictures
 from pairloom.data.features.sentences import fit_sentences
@@ -127,7 +128,9 @@ def _indistinct(dataset: Dataset) -> InputError:
 
 
 def _fit_columns(dataset: Dataset, schema: Schema, progress: Progress) -> Iterator[Fitted]:
-    if names := schema.columns(Role.NUMBER):
+    if (names := schema.columns(Role.NUMBER)) and schema.counts and dataset.vectors is None:
+        yield fit_genes(dataset, schema)
+    elif names:
         yield fit_numbers(dataset, schema, names, lambda share: progress(share, "Reading numbers"))
     if names := schema.columns(Role.CATEGORY):
         yield fit_categories(dataset, names)
@@ -135,7 +138,8 @@ def _fit_columns(dataset: Dataset, schema: Schema, progress: Progress) -> Iterat
 
 def _fit_contents(dataset: Dataset, schema: Schema, progress: Progress) -> Iterator[Fitted]:
     if dataset.vectors is not None and schema.use_vectors:
-        yield fit_vectors(dataset, dataset.vectors, schema)
+        genes = compares_genes(dataset, schema)
+        yield fit_genes(dataset, schema) if genes else fit_vectors(dataset, dataset.vectors, schema)
     if names := schema.columns(Role.TEXT):
         progress(0.0, "Reading the text")
         by_meaning = schema.text_model == "sentences"

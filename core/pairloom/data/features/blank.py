@@ -7,6 +7,7 @@ from pairloom.data.cells import column_codes, column_text, parse_numbers
 from pairloom.data.dataset import Dataset
 from pairloom.data.features.blocks import Encoder
 from pairloom.data.features.categories import Categories
+from pairloom.data.features.genes import Genes
 from pairloom.data.features.numbers import Numbers
 from pairloom.data.features.pictures import Pictures
 from pairloom.data.features.sentences import Sentences
@@ -36,6 +37,8 @@ def blank_among(rows: np.ndarray, dataset: Dataset, encoder: Encoder, matrix: Ma
         case Pictures(column=name):
             pictured = column_text(dataset, name).isin(list(dataset.images))
             rows = rows[~pictured.to_numpy()[rows]]
+        case Genes():
+            rows = encoder.blank_among(rows, dataset)
         case Vectors() if isinstance(vectors := dataset.vectors, np.ndarray):
             rows = rows[pd.isna(vectors[rows, 0])]
             rows = rows[pd.isna(vectors[rows]).all(axis=1)]

@@ -22,6 +22,7 @@ def heading(dataset: Dataset) -> None:
     parts = [counted(dataset.n_rows, "row"), counted(len(dataset.table.columns), "column")]
     if dataset.vectors is not None:
         kind = "pixels" if dataset.image_shape else "numbers in each vector"
+        kind = "genes" if dataset.genes else kind
         parts.append(f"{dataset.vectors.shape[1]:,} {kind}")
     if dataset.images:
         parts.append(counted(len(dataset.images), "picture"))
