@@ -16,7 +16,7 @@ from pairloom.exchange.formats import names
 from pairloom.exchange.same_workbook import write_same_workbook
 from pairloom.exchange.tables import arrow_table, write_table, write_text
 from pairloom.insight.shares import share_of_rows
-from pairloom.project import ASIDE, Project, Snapshot
+from pairloom.project import ASIDE, Clustering, Project, Snapshot
 from pairloom.project.shaping import ANCHORS
 from pairloom.project.snapshot import Placement
 from pairloom.project.source import Source
@@ -30,13 +30,18 @@ def current(project: Project) -> tuple[Source, Snapshot]:
     return snapshot.source, snapshot
 
 
-def cluster_columns(placed: Placement) -> dict[str, Any]:
+def cluster_columns(placed: Placement, now: Clustering | None = None) -> dict[str, Any]:
+    """The columns added to rows. `theme` is among them only if `now` has themes."""
     outside = placed.labels == ASIDE
     columns = {
         "cluster": pd.arrays.IntegerArray(placed.labels.astype(np.int64) + 1, outside),
         "cluster_name": placed.names,
         "confidence": np.where(outside, np.nan, placed.confidence.astype(float).round(4)),
     }
+    if now and now.themes:
+        clusters = range(ASIDE, placed.labels.max(initial=0) + 1)
+        themes = pd.array([now.themes.get(cluster, "") for cluster in clusters], dtype="str")
+        columns["theme"] = themes.take(placed.labels - ASIDE)
     return columns if placed.novel is None else columns | {"novel": placed.novel}
 
 
@@ -51,7 +56,7 @@ def labelled_rows(
 
     Clusters are numbered from 1, as on screen. A row in none has no number or confidence.
     """
-    added = cluster_columns(placed or snapshot.placement)
+    added = cluster_columns(placed or snapshot.placement, snapshot)
     if not with_names:
         del added["cluster_name"]
     table = dataset.table if len(dataset.table.columns) else pd.DataFrame({"id": ids.astype("str")})
@@ -148,6 +153,9 @@ def cluster_table(snapshot: Snapshot, entries: np.ndarray | None) -> pd.DataFram
                 names.ANCHORS: names.anchors_cell(snapshot.ids[anchors]),
             }
         )
+        for column, texts in ("theme", snapshot.themes), ("description", snapshot.descriptions):
+            if texts:
+                records[-1][column] = texts.get(cluster, "")
         if entries is not None:
             records[-1][fingerprints.COLUMN] = " ".join(entries[anchors])
     return pd.DataFrame(records)
