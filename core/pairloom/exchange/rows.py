@@ -13,6 +13,7 @@ from pairloom.data import Dataset, Schema
 from pairloom.exchange import as_read, fingerprints
 from pairloom.exchange.excel import in_pieces, write_excel
 from pairloom.exchange.formats import names
+from pairloom.exchange.h5ad import write_h5ad
 from pairloom.exchange.same_workbook import write_same_workbook
 from pairloom.exchange.tables import arrow_table, write_table, write_text
 from pairloom.insight.shares import share_of_rows
@@ -90,6 +91,9 @@ def write_rows(
     added = arrow_table(rows.iloc[:, len(dataset.table.columns) :])
     original = dataset.original
     renamed = displaced(dataset.table.columns, added.column_names)
+    if kind == "h5ad":
+        write_h5ad(rows.iloc[:, len(dataset.table.columns) :], renamed, dataset, schema, file)
+        return
 
     def beside_added(columns: as_read.Columns) -> pa.Table:
         titles = [renamed.get(name, name) for name in columns] + added.column_names
@@ -125,6 +129,8 @@ def usual_kind(dataset: Dataset) -> str:
     """The kind of table that gives a dataset back best."""
     if dataset.original.sheet:
         return "xlsx"
+    if dataset.original.annotated:
+        return "h5ad"
     return "parquet" if dataset.name.lower().endswith(".parquet") else "csv"
 
 

@@ -18,15 +18,16 @@ from pairloom.errors import InputError
 from pairloom.exchange.spreadsheet import guard
 
 KINDS = ("csv", "tsv", "xlsx", "parquet")
+ROW_KINDS = (*KINDS, "h5ad")
 
 
-def kind_of(path: Path | None) -> str:
+def kind_of(path: Path | None, kinds: Sequence[str] = KINDS) -> str:
     """The kind of table that a file's name asks for. No name, or no ending, means CSV."""
     kind = path.suffix.lower().lstrip(".") if path else ""
     if kind in ("", "txt"):
         return "csv"
-    if kind not in KINDS:
-        endings = ", ".join(f".{known}" for known in KINDS)
+    if kind not in kinds:
+        endings = ", ".join(f".{known}" for known in kinds)
         raise InputError(f"{path}: a table cannot be written as .{kind}. Use one of {endings}.")
     return kind
 
