@@ -70,7 +70,7 @@ def test_contradictions_are_worked_through_from_any_page_of_them(run):
     project.commit("ann", "import", [*links, Link("9", "9", False)])
     app = run("pairs", project)
     app.session_state["page:conflicts"] = 4
-    assert "Row 9 has a cannot-link with itself" in shown(app.run())
+    assert "cannot-link from “x 64” (row 9) to itself" in shown(app.run())
     for left in (3, 2, 1, 0):
         assert ("contradict each other" in shown(press(app, "Drop this link"))) == bool(left)
         assert len(project.snapshot().conflicts) == left

@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 
 from pairloom.cluster import SLIP_TRUST
 from pairloom.constraints.pairs import components
+from pairloom.insight.hidden_label import shown_ids
 from pairloom.insight.rows import find_rows
 from pairloom.project import Pair, Project, Snapshot
 from pairloom.project.pairs import pair_key
@@ -51,10 +52,20 @@ def search_pairs(project: Project, table: pd.DataFrame, query: str) -> pd.DataFr
         return table
     rows = find_rows(project, query)
     found = table["row_a"].isin(rows) | table["row_b"].isin(rows)
-    for column in ("a", "b", "author", "note"):
-        found |= table[column].str.contains(query, case=False, regex=False)
-    exact = (table["a"] == query) | (table["b"] == query)
+    for column in ("author", "note"):
+        found |= _contains(table[column], query)
+    # The ids of rows in the data are searched as they are shown, since they may spell a label.
+    named = rows[:1] if len(rows) and shown_ids(project.source)[rows[0]] == query else []
+    exact = table["row_a"].isin(named) | table["row_b"].isin(named)
+    for end in ("a", "b"):
+        missing = table[f"row_{end}"] < 0
+        found |= missing & _contains(table[end], query)
+        exact |= missing & (table[end] == query)
     return pd.concat([table[exact], table[found & ~exact]])
+
+
+def _contains(cells: pd.Series, query: str) -> pd.Series:
+    return cells.str.contains(query, case=False, regex=False)
 
 
 def _build_table(snapshot: Snapshot) -> pd.DataFrame:

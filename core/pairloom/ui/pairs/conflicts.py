@@ -7,7 +7,7 @@ from pairloom.ui.frame import Visit
 from pairloom.ui.markup import tag
 from pairloom.ui.pairs.lines import line, pair_html, pair_name
 from pairloom.ui.review import current_page, save
-from pairloom.ui.text import kind_name
+from pairloom.ui.row_words import conflict_in_words, pair_in_words
 
 LINKS_PER_PAGE = 8
 
@@ -19,9 +19,10 @@ def conflict_panel(visit: Visit, snapshot: Snapshot) -> None:
     part, conflict_chooser = current_page(len(conflicts), 1, "conflicts")
     conflict = conflicts[part.start]
     place = f"{part.stop:,} of {len(conflicts):,}" if len(conflicts) > 1 else ""
-    advice = f"{conflict} Drop the link that is wrong; until then the earlier ones apply."
+    what = conflict_in_words(visit.project, conflict)
+    advice = f"{what} Drop the link that is wrong; until then the earlier ones apply."
     if not conflict.chain:
-        advice = f"{conflict} Drop it, or move its rows on the map; until then it is not used."
+        advice = f"{what} Drop it, or move its rows on the map; until then it is not used."
     with st.container(border=True, gap="xsmall", key="conflict"):
         title = tag("h3", _title(conflict), tag("small.muted", place))
         st.html(tag("div.conflict", title, tag("p", advice)))
@@ -61,5 +62,5 @@ def _along_chain(conflict: Conflict) -> list[tuple[Pair, Pair]]:
 
 
 def _drop(visit: Visit, pair: Pair) -> None:
-    news = f"Dropped the {kind_name(pair.same).lower()} between rows {pair.a} and {pair.b}."
+    news = f"Dropped the {pair_in_words(visit.project, pair)}."
     save(visit, lambda do: do.remove([pair[:3]]), news)

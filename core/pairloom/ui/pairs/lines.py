@@ -17,6 +17,7 @@ from pairloom.project.cache import content_key
 from pairloom.ui.frame import Visit, go
 from pairloom.ui.markup import Html, tag
 from pairloom.ui.review import Dialog, save
+from pairloom.ui.row_words import pair_in_words
 from pairloom.ui.rows import row_chip
 from pairloom.ui.text import kind_name
 
@@ -68,7 +69,7 @@ def line(key: str) -> Any:
 
 
 def edit_note(visit: Visit, pair: Pair) -> None:
-    st.text(f"{kind_name(pair.same)} between rows {pair.a} and {pair.b}")
+    st.text(f"The {pair_in_words(visit.project, pair)}")
     with st.form(f"note-form-{pair_name(pair)}", border=False):
         note = st.text_input("Note", pair.note, max(MAX_NOTE, len(pair.note)), autocomplete="off")
         if st.form_submit_button("Save", type="primary"):
@@ -82,18 +83,21 @@ def _actions(visit: Visit, pair: Pair) -> None:
         return st.button(label, f"{label.lower()}-{pair_name(pair)}", type="tertiary", **options)
 
     def saving(command: Callable[..., object], done: str) -> Any:
-        news = f"Rows {pair.a} and {pair.b}: {done}."
-        return lambda: save(visit, lambda do: command(do, *pair[:3]), news)
+        def act() -> None:
+            news = f"{done} the {pair_in_words(visit.project, pair)}."
+            save(visit, lambda do: command(do, *pair[:3]), news)
+
+        return act
 
     if pair.confirmed:
         button("Confirmed", disabled=True)
     else:
-        button("Confirm", on_click=saving(Commands.confirm, "confirmed"))
-    button("Flip", on_click=saving(Commands.flip, f"now a {kind_name(not pair.same).lower()}"))
+        button("Confirm", on_click=saving(Commands.confirm, "Confirmed"))
+    button("Flip", on_click=saving(Commands.flip, "Flipped"))
     button("Note", on_click=NOTE.open, args=(visit, pair))
     if button("Map", disabled=min(pair.row_a, pair.row_b) < 0):
         go("map", visit.project, a=pair.a, b=pair.b)
-    button("Delete", on_click=saving(lambda do, *key: do.remove([key]), "deleted"))
+    button("Delete", on_click=saving(lambda do, *key: do.remove([key]), "Deleted"))
 
 
 def _local_time(stamp: str) -> str:
