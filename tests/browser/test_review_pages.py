@@ -158,7 +158,7 @@ def test_a_check_by_keyboard_survives_a_reload_and_its_answers_can_be_kept(page,
     expect(verdict).to_contain_text("100%of pairs are placed rightly")
     assert len(stored(project)) == 1
     click(verdict, "Keep my 2 answers as pairs")
-    expect(page.locator(".review-title")).to_contain_text("2 answers so far")
+    expect(page.locator(".review-title")).to_contain_text("2 pairs brought in")
     assert [pair.source for pair in project.snapshot().pairs].count("audit") == 2
     project.commit("Ann", "pair", [Link("r2", "r119", True)])
     expect(verdict).to_contain_text("Out of date")

@@ -2,7 +2,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from pairloom.insight.trend import Trend
-from pairloom.project import Link, Setting
+from pairloom.project import Commands
 from pairloom.project.history import Step
 
 
@@ -31,12 +31,43 @@ def test_running_out_of_questions_is_a_reason_to_stop():
 
 
 def test_a_trend_holds_the_answers_that_stand(birds):
+    do, scores = Commands(birds, "ann"), []
     birds.snapshot()
-    for changes in ([Link("b0", "b1", True)], [Setting("n_clusters", 2)], [Link("b0", "b2", True)]):
-        birds.commit("ann", "edit", changes)
-        birds.snapshot()
-    birds.undo("ann")
+    for edit in (lambda: do.link("b0", "b1", True), lambda: do.set_count(2)):
+        edit()
+        scores.append(adjusted_rand_score(birds.dataset.table["species"], birds.snapshot().labels))
+    do.link("b0", "b2", True)
+    birds.snapshot()
+    do.undo()
     trend = Trend.from_history(birds.history())
     assert trend.answers.to_dict("index") == {1: {"moved": 0, "predicted": 1}}
-    score = adjusted_rand_score(birds.dataset.table["species"], birds.snapshot().labels)
-    assert trend.agreement.to_dict() == {1: pytest.approx(score)}
+    assert scores[0] > scores[1]
+    assert list(trend.agreement.items()) == [(1, pytest.approx(score)) for score in scores]
+    assert (trend.same_settings, len(trend.current)) == (False, 0)
+
+
+@pytest.mark.parametrize("kind", ["count", "method", "import", "column", "data", "split"])
+def test_a_change_to_the_whole_starts_the_advice_afresh(kind):
+    calm, change = answers(20, 0, True), [Step(0, "ann", kind, "", 500, 900, None, None)]
+    trend = Trend.from_history(calm + change + answers(3, 0, False))
+    assert (len(trend.answers), trend.answers["moved"].max()) == (23, 0)
+    assert trend.advice(2000).stage == "early"
+    assert trend.running_mean("predicted").tolist() == [1] * 20 + [0] * 3
+    assert Trend.from_history(calm + change + calm).advice(2000).stage == "settled"
+
+
+def test_an_answer_gets_no_credit_for_an_import_that_arrived_with_it():
+    steps = answers(1, None, None, "import") + answers(1, 900, True) + answers(1, 4, True)
+    assert Trend.from_history(steps).recent("moved").tolist() == [4]
+
+
+def test_labels_are_answers_that_can_be_foreseen(birds):
+    do = Commands(birds, "ann")
+    for row in (0, 1, 89):
+        before = birds.snapshot().labels
+        do.label([row], "wren")
+    moved = (birds.snapshot().labels != before).sum()
+    found = Trend.from_history(birds.history()).answers
+    assert found["predicted"].fillna(-1).tolist() == [-1, 1, 0]
+    assert found["moved"].tolist() == [0, 0, moved]
+    assert moved >= 1

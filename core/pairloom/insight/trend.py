@@ -4,16 +4,31 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Self
 
+import numpy as np
 import pandas as pd
 
+from pairloom.data.wording import counted
 from pairloom.project import Kind
 from pairloom.project.history import Step
 
 WINDOW = 20
 SETTLED_SHARE = 0.002  # of the rows, moved by the average recent answer
 WELL_PREDICTED = 0.75
-# These edits restate a pair; counted as answers that moved nothing, they would feign calm.
-NOT_ANSWERS = (Kind.CONFIRM, Kind.NOTE)
+ANSWERS = (Kind.PAIR, Kind.ANSWER, Kind.FLIP, Kind.GROUP, Kind.APART, Kind.LABEL, Kind.NONE_OF)
+BATCHES = {
+    Kind.IMPORT: "the import",
+    Kind.COLUMN: "pairs were taken from a column",
+    Kind.LABEL_COLUMN: "labels were taken from a column",
+    Kind.AUDIT: "the check's answers were kept",
+}
+SETTINGS = {
+    Kind.COUNT: "the number of clusters changed",
+    Kind.METHOD: "the method changed",
+    Kind.MERGE: "the merge",
+    Kind.SPLIT: "the split",
+    Kind.DATA: "the data changed",
+}
+BREAKS: dict[str, str] = {**BATCHES, **SETTINGS, Kind.RECLUSTER: "re-clustering"}
 
 
 def rounded(rows: float) -> str:
@@ -28,38 +43,80 @@ class Advice:
 
 
 @dataclass(frozen=True)
+class Break:
+    """An edit after which the earlier answers no longer tell how settled the clusters are."""
+
+    after: int
+    """The number of answers before it."""
+    kind: str
+    words: str
+    """They follow "since"."""
+
+
+@dataclass(frozen=True)
 class Trend:
     answers: pd.DataFrame
     """By answer, from 1: `moved` and `predicted` (1 or 0), NaN where not measured."""
     agreement: pd.Series
-    """The adjusted Rand index with the label column, by the number of answers given."""
+    """The adjusted Rand index with the label column after each edit, by the answers until then."""
+    breaks: list[Break]
+    batch_pairs: int
+    batch_labels: int
+    """With `batch_pairs`, what came from files, columns and checks rather than answer by answer."""
 
     @classmethod
     def from_history(cls, steps: Sequence[Step]) -> Self:
-        """Count each label and each edit that added pairs, even an import, as an answer."""
-        answers, agreement = [], {}
+        answers: list[tuple[int | None, bool | None]] = []
+        scores, breaks, mixed = list[tuple[int, float]](), [], False
         for step in steps:
-            if step.kind == Kind.LABEL or (step.n_pairs and step.kind not in NOT_ANSWERS):
-                answers.append((step.moved, step.predicted))
+            if words := _break_in_words(step):
+                breaks.append(Break(len(answers), step.kind, words))
+            elif step.kind in ANSWERS and (step.n_pairs or step.n_pinned):
+                answers.append((None if mixed else step.moved, step.predicted))
+            # The last of the edits that arrive together carries the rows that all of them moved.
+            mixed = step.moved is None and (mixed or bool(words))
+            if step.kind == Kind.DATA:  # the rows, or the label column, may be others now
+                scores.clear()
             if step.agreement is not None:
-                agreement[len(answers)] = step.agreement
+                scores.append((len(answers), step.agreement))
         numbers = pd.RangeIndex(1, len(answers) + 1)
-        table = pd.DataFrame(answers, numbers, ["moved", "predicted"]).astype(float)
-        return cls(table, pd.Series(agreement, dtype=float))
+        batches = [step for step in steps if step.kind in BATCHES]
+        return cls(
+            pd.DataFrame(answers, numbers, ["moved", "predicted"]).astype(float),
+            pd.Series([score for _, score in scores], [at for at, _ in scores], float),
+            breaks,
+            sum(step.n_pairs for step in batches),
+            sum(step.n_pinned for step in batches if step.kind == Kind.LABEL_COLUMN),
+        )
+
+    @property
+    def same_settings(self) -> bool:
+        """Whether the clusters that the settings give untaught are those that the work began on."""
+        return not any(each.kind in SETTINGS for each in self.breaks)
+
+    @property
+    def current(self) -> pd.DataFrame:
+        """The answers since the last break."""
+        return self.answers.iloc[self.breaks[-1].after if self.breaks else 0 :]
 
     def recent(self, column: str) -> pd.Series:
         """The measured values among the latest answers."""
-        return self.answers[column].tail(WINDOW).dropna()
+        return self.current[column].tail(WINDOW).dropna()
 
     def running_mean(self, column: str) -> pd.Series:
-        return self.answers[column].rolling(WINDOW, min_periods=1).mean()
+        """The mean of the latest answers at each answer, starting afresh at each break."""
+        stretch = np.searchsorted([each.after for each in self.breaks], self.answers.index)
+        stretches = self.answers[column].groupby(stretch)
+        return stretches.transform(lambda part: part.rolling(WINDOW, min_periods=1).mean())
 
     def advice(self, n_rows: int, questions_left: bool = True) -> Advice:
         if not questions_left:
             return Advice("settled", "You can stop", "There is nothing left to ask.")
-        count, moved = len(self.answers), self.recent("moved")
+        count, moved = len(self.current), self.recent("moved")
         if count < WINDOW or moved.empty:
             reason = f"A trend will show after {max(WINDOW - count, 1)} more on the map."
+            if self.breaks:
+                reason = f"{counted(count, 'answer')} since {self.breaks[-1].words}. {reason}"
             return Advice("early", "Too few answers to tell", reason)
         each = float(moved.mean())
         effect = f"the last {WINDOW} moved {rounded(each)} rows each, on average"
@@ -74,3 +131,9 @@ class Trend:
         return Advice(
             "settled", "A good place to stop", f"Answers hardly change the clusters: {effect}."
         )
+
+
+def _break_in_words(step: Step) -> str | None:
+    if step.kind == Kind.REMOVE and step.n_removed > 1:
+        return f"{step.n_removed:,} pairs were deleted"
+    return BREAKS.get(step.kind)

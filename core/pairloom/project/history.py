@@ -5,10 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pairloom.project.changes import Edit, Link
+from pairloom.project.changes import Cells, Edit, Kind, Link, Mark, Unlink
 from pairloom.project.clustering import Clustering
 from pairloom.project.overlap import agreement
 from pairloom.project.store import Outcome
+
+NAMING = (Kind.LABEL, Kind.NONE_OF)
+"""These place their own rows, before the engine moves any others."""
 
 
 @dataclass(frozen=True)
@@ -22,9 +25,13 @@ class Step:
     moved: int | None
     """Rows that changed cluster. Of edits that arrived together, the last carries the count."""
     predicted: bool | None
-    """For a single pair: whether the clusters already agreed with it."""
+    """For a single pair or a label: whether the clusters already agreed with it."""
     agreement: float | None
     """The adjusted Rand index with the label column afterwards, if there is one."""
+    n_removed: int = 0
+    """Pairs removed."""
+    n_pinned: int = 0
+    """Rows labelled, or otherwise put in their place for good."""
 
 
 def steps(edits: Sequence[Edit], outcomes: Sequence[Outcome]) -> list[Step]:
@@ -34,27 +41,35 @@ def steps(edits: Sequence[Edit], outcomes: Sequence[Outcome]) -> list[Step]:
         moved, predicted, score = known.get(edit.seq, (None, None, None))
         foreseen = None if predicted is None else bool(predicted)
         about = (edit.seq, edit.author, edit.kind, edit.created_at, len(_links(edit)))
-        found.append(Step(*about, None if moved is None else int(moved), foreseen, score))
+        effect = None if moved is None else int(moved), foreseen, score
+        removed = sum(isinstance(change, Unlink) for change in edit.changes)
+        found.append(Step(*about, *effect, removed, _changed(edit, "pin")))
     return found
 
 
 def outcome(
-    seq: int, before: Clustering, after: Clustering, foreseen: bool | None = None
+    seq: int, before: Clustering, after: Clustering, foreseen: bool | None = None, placed: int = 0
 ) -> Outcome:
+    """`placed` counts the rows that the edit itself had moved by the time of `before`."""
     truth, moved = after.source.truth, int(np.count_nonzero(before.labels != after.labels))
-    return seq, moved, foreseen, None if truth is None else agreement(after.labels, truth)
+    return seq, placed + moved, foreseen, None if truth is None else agreement(after.labels, truth)
 
 
 def measure(
     edits: Sequence[Edit], before: Clustering, after: Clustering, shown: Clustering | None
 ) -> list[Outcome]:
     """Return the outcomes of edits that were made while `shown` was, and answered together."""
-    return [
-        outcome(edit.seq, before, after, _predicted(edit, before, shown))
-        if edit is edits[-1]
-        else (edit.seq, None, _predicted(edit, before, shown), None)
-        for edit in edits
-    ]
+    if not edits:
+        return []
+    *earlier, last = edits
+    placed = sum(_changed(edit, "cluster") for edit in edits if edit.kind in NAMING)
+    unmeasured = [(edit.seq, None, _predicted(edit, before, shown), None) for edit in earlier]
+    return [*unmeasured, outcome(last.seq, before, after, _predicted(last, before, shown), placed)]
+
+
+def _changed(edit: Edit, column: str) -> int:
+    cells = (change for change in edit.changes if isinstance(change, Cells))
+    return sum(len(each.serials) for each in cells if each.column == column)
 
 
 def _links(edit: Edit) -> list[Link]:
@@ -62,6 +77,11 @@ def _links(edit: Edit) -> list[Link]:
 
 
 def _predicted(edit: Edit, before: Clustering, shown: Clustering | None) -> bool | None:
+    if edit.kind == Kind.LABEL:  # no cluster could have foreseen a new name
+        new_name = any(isinstance(change, Mark) and change.name for change in edit.changes)
+        return None if new_name else not _changed(edit, "cluster")
+    if edit.kind == Kind.NONE_OF:
+        return not _changed(edit, "cluster")
     if len(links := _links(edit)) != 1:
         return None
     a, b = before.rows_of([links[0].a, links[0].b])

@@ -21,11 +21,18 @@ def progress_page(visit: Visit) -> None:
         audit_question(visit, audit)
         return
     snapshot, trend = project.snapshot(), Trend.from_history(project.history())
-    heading(visit, snapshot, "Progress", f"{counted(len(trend.answers), 'answer')} so far")
+    heading(visit, snapshot, "Progress", _summary(trend))
     advice = trend.advice(len(snapshot.ids), questions_left=snapshot.question is not None)
     _advice(visit, advice)
     trend_charts(project, snapshot, trend)
     audit_summary(visit, is_next_step=advice.stage in ("slowing", "settled"))
+
+
+def _summary(trend: Trend) -> str:
+    batches = [(trend.batch_pairs, "pair"), (trend.batch_labels, "label")]
+    brought = " and ".join(counted(count, noun) for count, noun in batches if count)
+    answers = f"{counted(len(trend.answers), 'answer')} so far"
+    return f"{answers} · {brought} brought in" if brought else answers
 
 
 def _advice(visit: Visit, advice: Advice) -> None:

@@ -12,6 +12,7 @@ from pairloom.ui.markup import tag
 ACCENT = "#6366F1"
 HEIGHT = 175
 MIN_ANSWERS_SHOWN = 10
+MAX_MARKS, MARK = 50, {"color": "#8A90A2", "width": 1, "dash": "dot"}
 NO_READING = "–", "nothing to show yet"
 
 
@@ -23,22 +24,28 @@ def trend_charts(project: Project, snapshot: Snapshot, trend: Trend) -> None:
         bars = go.Bar(x=moved.index, y=moved, marker_color=ACCENT, hovertemplate="%{y:,} rows")
         reading = rounded(recent.mean()), f"on average over the last {len(recent)}"
         _caption("Rows moved per answer", *(reading if len(recent) else NO_READING))
-        _chart(bars, count, "moved", range=[0, max(4, moved.fillna(0).max() * 1.05)])
+        _chart(bars, trend, "moved", range=[0, max(4, moved.fillna(0).max() * 1.05)])
     with columns[1]:
         recent = trend.recent("predicted")
         reading = f"{recent.mean():.0%}", f"of the last {len(recent)}; this is not accuracy"
         hint = "Questions are the hard cases, so this says little about the other rows."
         _caption("Answers the clusters foresaw", *(reading if len(recent) else NO_READING), hint)
         line = _line(trend.running_mean("predicted"), "%{y:.0%}")
-        _chart(line, count, "predicted", range=[-0.03, 1.05], tickformat=".0%")
+        _chart(line, trend, "predicted", range=[-0.03, 1.05], tickformat=".0%")
     if truth is not None:
         with columns[2]:
             start, now = (agreement(s.labels, truth) for s in (snapshot.without_pairs, snapshot))
-            scores = pd.Series({0: start} | trend.agreement.to_dict() | {count: now}).sort_index()
+            first = [pd.Series({0: start})] if trend.same_settings else []
+            scores = pd.concat([*first, trend.agreement, pd.Series({count: now})])
             title = f"Match with the “{project.schema.label_column}” column"
             hint = "Adjusted Rand index (ARI): 1 is a perfect match and 0 is chance."
-            _caption(title, f"{now:.2f}", f"ARI, 1 is perfect; {start:.2f} without pairs", hint)
-            _chart(_line(scores, "%{y:.3f}"), count, "ari", range=[scores.min() - 0.05, 1.01])
+            _caption(title, f"{now:.2f}", f"ARI, 1 is perfect; {start:.2f} untaught", hint)
+            _chart(_line(scores, "%{y:.3f}"), trend, "ari", range=[scores.min() - 0.05, 1.01])
+    if trend.breaks:
+        st.caption(
+            "A dotted line marks an import, or a change to the clusters or data as a whole."
+            f" The readings count only the answers since {trend.breaks[-1].words}."
+        )
 
 
 def _caption(title: str, figure: str, detail: str, hint: str | None = None) -> None:
@@ -52,9 +59,9 @@ def _line(values: pd.Series, hover: str) -> go.Scatter:
     return go.Scatter(x=values.index, y=values, mode=mode, line=style, hovertemplate=hover)
 
 
-def _chart(trace: go.Bar | go.Scatter, count: int, key: str, **y_axis: object) -> None:
-    x_range = [-0.3, max(count, MIN_ANSWERS_SHOWN) + 0.6]
-    layout = {
+def _chart(trace: go.Bar | go.Scatter, trend: Trend, key: str, **y_axis: object) -> None:
+    x_range = [-0.3, max(len(trend.answers), MIN_ANSWERS_SHOWN) + 0.6]
+    layout: dict[str, object] = {
         "height": HEIGHT,
         "margin": {"l": 0, "r": 0, "t": 10, "b": 0},
         "hovermode": "x",
@@ -65,5 +72,9 @@ def _chart(trace: go.Bar | go.Scatter, count: int, key: str, **y_axis: object) -
         },
         "yaxis": {"fixedrange": True, "nticks": 5, **y_axis},
     }
+    layout["shapes"] = [
+        {"type": "line", "x0": after, "x1": after, "yref": "paper", "y0": 0, "y1": 1, "line": MARK}
+        for after in {each.after for each in trend.breaks[-MAX_MARKS:]}
+    ]
     figure = go.Figure(trace.update(name=""), layout)
     st.plotly_chart(figure, key=f"chart-{key}", config={"displayModeBar": False})
