@@ -81,11 +81,19 @@ def test_a_later_opposite_pair_is_not_contradicted(birds):
 
 
 def test_new_data_ends_an_audit_and_new_ids_do_not_misfile_its_answers(birds):
-    gone = run(birds, count=5).questions[5][0]
+    questions = run(birds, count=5).questions
+    gone = questions[5][0]
     table = birds.dataset.table
     shorter = replace(birds.dataset, table=table[table["ring"] != gone].reset_index(drop=True))
     birds.replace_data(shorter, birds.schema)
     assert audit.open_audit(birds, "ann") is None
     assert audit.latest_verdict(birds).stale
-    birds.replace_data(shorter, birds.schema.with_role("ring", Role.DISPLAY))
-    assert {link.a[0] for link in audit.unkept_answers(birds, "ann")} <= {"b"}
+    rings = shorter.table["ring"]
+    tagged = replace(shorter, table=shorter.table.assign(tag=rings[::-1].to_numpy()))
+    roles = birds.schema.roles | {"ring": Role.DISPLAY, "tag": Role.ID}
+    birds.replace_data(tagged, replace(birds.schema, roles=roles), follow="content")
+    ring = dict(zip(birds.ids, rings, strict=True))
+    assert ring["b89"] == rings[0]
+    kept = {(ring[k.a], ring[k.b]): k.same for k in audit.unkept_answers(birds, "ann")}
+    assert len(kept) >= 4
+    assert kept == {tuple(pair): truth(pair) for pair in questions[:5] if gone not in pair}
