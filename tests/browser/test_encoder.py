@@ -50,3 +50,14 @@ def test_encode_digits_after_a_cancel_and_download_after_a_reload(server, page, 
     assert table.index.tolist() == list(range(1, 1798))
     np.testing.assert_array_equal(table, codes.toarray())
     assert scores[0]["alc"] < scores[1]["alc"] < scores[2]["alc"]
+
+    page.keyboard.press("Escape")
+    button(page, "Use the codes as features").first.click()
+    expect(page.get_by_text("now compare rows by their codes")).to_be_visible()
+    expect(page.get_by_text("Out of date")).to_have_count(0)
+    page.locator(".st-key-undo button:visible").click()
+    expect(page.get_by_text("now compare rows by their codes")).to_have_count(0)
+    settle(page)
+    button(page, "Settings").click()
+    page.get_by_text("Standardise features").click()
+    expect(page.get_by_text("Out of date: the settings changed since")).to_be_visible()

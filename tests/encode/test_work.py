@@ -9,7 +9,7 @@ from pairloom.project import Library, Link, Project
 from pairloom.ui.encoder import work
 
 
-def test_a_result_outlives_a_restart_but_not_its_data(tmp_path):
+def test_a_result_outlives_a_restart_and_its_codes_last_as_long_as_its_data(tmp_path):
     dataset, schema = load_example("wine")
     with closing(Library(tmp_path)) as library:
         project = library.create(dataset, schema, 3)
@@ -27,7 +27,7 @@ def test_a_result_outlives_a_restart_but_not_its_data(tmp_path):
         assert stored == summary
         np.testing.assert_array_equal(loaded.runs, study.runs)
         project.replace_data(replace(dataset, table=dataset.table[:99]), schema)
-        assert work.latest(project, library.cache) == (None, None)
+        assert work.latest(project, library.cache) == (summary, None)
 
 
 def test_pairs_that_the_app_picked_are_not_evidence():

@@ -76,13 +76,13 @@ def run(args: argparse.Namespace) -> None:
         else:
             write_table(code_tables(study.runs, study.n_clusters, ids), file, kind)
         if report:
-            report.write(json.dumps(study.summary, indent=1).encode())
-    for note in [*dataset.notes, *notes, study.summary["method"], *study.summary["notes"]]:
+            report.write(json.dumps(study.summary.to_dict(), indent=1).encode())
+    for note in [*dataset.notes, *notes, study.summary.method, *study.summary.notes]:
         say(note)
-    for score in study.summary["scores"]:
+    for score in study.summary.scores:
         say(f"{score['name']}: ALC {score['alc']:.3f} ± {2 * score['error']:.3f}")
     if args.labels:
-        say(study.summary["verdict"])
+        say(study.summary.verdict)
     say(f"Rows: {len(ids):,}. Columns: {len(study.runs) * study.n_clusters:,}.")
 
 

@@ -1,13 +1,14 @@
-"""Evidence on an encoding, from labels or from the expert's pairs, as plain JSON values."""
+"""Evidence on an encoding, from labels or from the expert's pairs."""
 
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
 from pairloom.encode.agreement import purity, separation
 from pairloom.encode.alc import Curve, area
 from pairloom.encode.labels import Labels
+from pairloom.encode.summary import Growth, PairEvidence, SingleRun, Summary
 from pairloom.encode.verdict import verdict
 from pairloom.numeric.progress import Progress
 
@@ -19,12 +20,12 @@ MAX_SINGLE_RUNS = 100
 MIN_PAIRS = 5  # of each kind
 
 
-def against_labels(labels: Labels, curves: Mapping[str, Curve]) -> dict[str, Any]:
-    """Return the verdict, the learning curves and the ALC of each class."""
+def against_labels(summary: Summary, labels: Labels, curves: Mapping[str, Curve]) -> Summary:
+    """Add the verdict, the learning curves and the ALC of each class."""
     exam = labels.exam
     ceiling, row_noise = float(area(exam.ceiling())), ROW_NOISE / len(labels.rows) ** 0.5
     outcome, words = verdict(
-        f"learning “{labels.column}” from a few labelled rows",
+        f"learning {labels.title} from a few {'examples' if labels.own else 'labelled rows'}",
         f"chance is 0; the ceiling is {ceiling:.2f}",
         {name: curve.alc for name, curve in curves.items()},
         lambda first, second: np.hypot(curves[first].alc_error(curves[second]), row_noise),
@@ -34,14 +35,16 @@ def against_labels(labels: Labels, curves: Mapping[str, Curve]) -> dict[str, Any
         for name, curve in curves.items()
     }
     sizes = np.bincount(exam.classes)
-    return {
-        "outcome": outcome,
-        "verdict": words,
-        "label_column": labels.column,
-        "scored_rows": len(labels.rows),
-        "sizes": exam.sizes,
-        "ceiling": {"alc": ceiling, "auc": exam.ceiling().tolist()},
-        "scores": [
+    return replace(
+        summary,
+        outcome=outcome,
+        verdict=words,
+        label_column=None if labels.own else labels.column,
+        own_labels=labels.column if labels.own else None,
+        scored_rows=len(labels.rows),
+        sizes=exam.sizes,
+        ceiling={"alc": ceiling, "auc": exam.ceiling().tolist()},
+        scores=[
             {
                 "name": name,
                 "alc": curve.alc,
@@ -51,7 +54,7 @@ def against_labels(labels: Labels, curves: Mapping[str, Curve]) -> dict[str, Any
             }
             for name, curve in curves.items()
         ],
-        "classes": [
+        classes=[
             {
                 "name": labels.names[exam.names[task]],
                 "rows": int(sizes[task]),
@@ -59,15 +62,20 @@ def against_labels(labels: Labels, curves: Mapping[str, Curve]) -> dict[str, Any
             }
             for task in np.argsort(exam.names)
         ],
-    }
+    )
 
 
 def run_by_run(
-    labels: Labels, runs: np.ndarray, errors: np.ndarray, whole: Curve, progress: Progress
-) -> dict[str, Any]:
-    """Return the ALC as runs are added, and the error, purity and ALC of single runs."""
+    summary: Summary,
+    labels: Labels,
+    runs: np.ndarray,
+    errors: np.ndarray,
+    whole: Curve,
+    progress: Progress,
+) -> Summary:
+    """Add the ALC as runs are added, and the error, purity and ALC of single runs."""
     counts = [count for count in RUN_COUNTS if count < len(runs)]
-    curves, singles = list[Curve](), []
+    curves, singles = list[Curve](), list[SingleRun]()
     for count in counts:
         progress(len(curves) / len(counts) / 2, "Scoring fewer runs")
         curves.append(labels.score_runs(runs[:count]))
@@ -81,20 +89,20 @@ def run_by_run(
                 "alc": labels.score_runs(run[None]).alc,
             }
         )
-    growth = [
+    growth: list[Growth] = [
         {"runs": count, "alc": curve.alc, "error": curve.alc_error()}
         for count, curve in zip([*counts, len(runs)], [*curves, whole], strict=True)
     ]
     unsettled = [i for i, step in enumerate(growth) if abs(step["alc"] - whole.alc) > SETTLED]
     settles = growth[max(unsettled, default=-1) + 1]["runs"]
-    return {"growth": growth, "settles": settles, "single_runs": singles}
+    return replace(summary, growth=growth, settles=settles, single_runs=singles)
 
 
 def enough_pairs(same: np.ndarray) -> bool:
     return min(same.sum(), (~same).sum()) >= MIN_PAIRS
 
 
-def against_pairs(similarities: Mapping[str, np.ndarray], same: np.ndarray) -> dict[str, Any]:
+def against_pairs(similarities: Mapping[str, np.ndarray], same: np.ndarray) -> PairEvidence:
     """Return how well each measure of similarity puts must-links above cannot-links."""
     found = {name: separation(values, same) for name, values in similarities.items()}
     must, cannot = int(same.sum()), int((~same).sum())

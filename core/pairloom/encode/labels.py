@@ -25,12 +25,30 @@ class Labels:
     classes: np.ndarray
     seed: int = 0
     repeats: int = MAX_REPEATS
+    own: bool = False
+    """True for the expert's labels, which `column` then describes."""
 
     @classmethod
     def from_codes(cls, column: str, codes: np.ndarray, names: list[str], seed: int = 0) -> Self:
         rows = np.flatnonzero(codes >= 0)
         repeats = int(np.clip(TASK_DRAWS // max(len(names), 1), 30, MAX_REPEATS))
         return cls(column, names, rows, codes[rows], seed, repeats)
+
+    @property
+    def title(self) -> str:
+        return self.column if self.own else f"“{self.column}”"
+
+    def held_out(self, taught: np.ndarray) -> Self:
+        """Keep the rows that were not `taught`, and enough of the others for half of each class."""
+        seen = np.isin(self.rows, taught)
+        chance = np.random.default_rng(self.seed).random(len(self.rows))
+        order, sizes = (
+            np.argsort(2 * self.classes.astype(float) + seen + chance),
+            np.bincount(self.classes),
+        )
+        rank = np.empty(len(order), int)
+        rank[order] = np.arange(len(order)) - np.repeat(sizes.cumsum() - sizes, sizes)
+        return self._keeping(~seen | (rank < sizes[self.classes] // 2))
 
     def without(self, rows: np.ndarray) -> Self:
         return self._keeping(~np.isin(self.rows, rows))

@@ -9,6 +9,7 @@ from pairloom.encode.encoder import StochasticKMeansEncoder
 from pairloom.encode.labels import Labels, sample_rows
 from pairloom.encode.preparation import Preparation
 from pairloom.encode.recipes import RECIPES, SPARE_CLUSTERS, describe, settings_for
+from pairloom.encode.summary import SearchTrial
 from pairloom.errors import InputError
 from pairloom.numeric.blocks import Matrix
 from pairloom.numeric.progress import Progress
@@ -21,6 +22,15 @@ class Trial(NamedTuple):
     alc: float
     recipe: str
     parameters: dict[str, Any]
+
+    @property
+    def listed(self) -> SearchTrial:
+        return {
+            "recipe": RECIPES[self.recipe].title,
+            "steps": describe(self.parameters),
+            "clusters": self.parameters["n_clusters"],
+            "alc": self.alc,
+        }
 
 
 def search(

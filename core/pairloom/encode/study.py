@@ -12,17 +12,19 @@ from pairloom.encode.encoder import StochasticKMeansEncoder
 from pairloom.encode.guidance import clusters_needed
 from pairloom.encode.labels import MAX_SCORED_ROWS, Labels, sample_rows
 from pairloom.encode.preparation import Preparation
-from pairloom.encode.recipes import RECIPES, capped, describe
+from pairloom.encode.recipes import capped, describe
 from pairloom.encode.search import search
-from pairloom.encode.verdict import GUIDED, PCA, PLAIN, RAW
+from pairloom.encode.summary import PairEvidence, SearchTrial, Summary
+from pairloom.encode.verdict import GUIDED, LEARNED, PCA, PLAIN, RAW
 from pairloom.errors import InputError
 from pairloom.numeric.blocks import Matrix, as_matrix
 from pairloom.numeric.progress import Progress
 
 BASELINE = {"n_components": 50}
 UNSCORED = (
-    "The encoding is ready, but there is nothing independent to check it against. Choose a column"
-    f" of known classes, or give {diagnostics.MIN_PAIRS} must-links and as many cannot-links."
+    "The encoding is ready, but there is nothing independent to check it against. Label some rows,"
+    f" choose a column of known classes, or give {diagnostics.MIN_PAIRS} must-links and as many"
+    " cannot-links."
 )
 
 
@@ -37,6 +39,9 @@ class Plan:
     evidence: PairSet | None = None
     """The pairs that are the expert's own judgement, and so can test an encoding."""
     seed: int = 0
+    learned: np.ndarray | None = None
+    """The `scored_rows`, as represented by an engine that was told nothing about them."""
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +50,7 @@ class Study:
     """(T, n) each row's cluster in each run."""
     n_clusters: int
     stability: np.ndarray
-    summary: dict[str, Any] = field(repr=False)
+    summary: Summary = field(repr=False)
 
 
 def run_study_without(
@@ -56,7 +61,7 @@ def run_study_without(
     schema = schema.with_role(column, Role.DISPLAY)
     study = run_study(build_features(dataset, schema, _part(progress, 0, 0)).matrix, plan, progress)
     if was_feature:
-        study.summary["notes"].append(
+        study.summary.notes.append(
             f"“{column}” was left out of the features, as it holds the labels."
         )
     return study
@@ -64,82 +69,82 @@ def run_study_without(
 
 def run_study(X: Matrix, plan: Plan, progress: Progress) -> Study:
     """Encode the rows of `X`, and score the result on whatever evidence the plan has."""
-    X, notes = as_matrix(X), list[str]()
-    summary: dict[str, Any] = {"outcome": "unscored", "verdict": UNSCORED, "label_column": None}
-    summary |= {"sizes": [], "ceiling": None, "scores": [], "notes": notes}
-    choosing, labels = _scored_rows(plan, notes)
+    X, notes, searched = as_matrix(X), list[str](), list[SearchTrial]()
+    choosing, labels = _divided(plan, notes)
     baselines = [BASELINE, plan.parameters] if plan.parameters["n_components"] else [BASELINE]
     if choosing:
         trials, best = search(X, choosing, plan.recipe, plan.parameters, _part(progress, 0, 0.6))
-        plan, baselines = (
-            replace(plan, recipe=trials[0].recipe, parameters=trials[0].parameters),
-            [best],
-        )
-        summary["search"] = [
-            {
-                "recipe": RECIPES[name].title,
-                "steps": describe(tried),
-                "clusters": tried["n_clusters"],
-                "alc": alc,
-            }
-            for alc, name, tried in trials
-        ]
-        progress = _part(progress, 0.6, 1)
+        plan = replace(plan, recipe=trials[0].recipe, parameters=trials[0].parameters)
+        baselines, progress = [best], _part(progress, 0.6, 1)
+        searched = [trial.listed for trial in trials]
     plan = _made_to_fit(plan, X, notes)
 
-    encodings, wanted = (
-        {},
-        {PLAIN: None, GUIDED: plan.respected} if plan.respected else {PLAIN: None},
-    )
+    wanted = {PLAIN: None, GUIDED: plan.respected} if plan.respected else {PLAIN: None}
+    encodings, share = {}, 0.45 / len(wanted)
     for done, (name, pairs) in enumerate(wanted.items()):
-        share = 0.5 / len(wanted)
         runs, errors = _encode(X, plan, pairs, _part(progress, done * share, (done + 1) * share))
         encodings[name] = runs
 
-    progress(0.5, "Scoring the original features")
+    progress(0.45, "Comparing the runs")
+    stability = agreement.stability(runs)
+    summary = Summary(
+        recipe=plan.recipe,
+        parameters=plan.parameters,
+        method=_method(plan),
+        respects_pairs=bool(plan.respected),
+        stability=float(stability.mean()),
+        outcome="unscored",
+        verdict=UNSCORED,
+        search=searched,
+    )
     if labels:
+        progress(0.5, "Scoring the original features")
         curves = {RAW: labels.score(X)}
         progress(0.55, "Scoring the principal components")
         tried = [
             (labels.exam.curve(_components(X, b, plan.seed, labels.rows)), b) for b in baselines
         ]
         curves[PCA], baseline = max(tried, key=lambda each: each[0].alc)
+        summary.baseline = describe(capped(baseline, X) | {"metric": "euclidean"})
+        if plan.learned is not None:
+            curves[LEARNED] = labels.exam.curve(plan.learned)
         progress(0.6, "Scoring the encoding")
         curves |= {name: labels.score_runs(found) for name, found in encodings.items()}
-        summary |= diagnostics.against_labels(labels, curves)
-        summary |= diagnostics.run_by_run(
-            labels, runs, errors, curves[name], _part(progress, 0.65, 0.9)
+        summary = diagnostics.against_labels(summary, labels, curves)
+        summary = diagnostics.run_by_run(
+            summary, labels, runs, errors, curves[name], _part(progress, 0.65, 0.95)
         )
-        summary["baseline"] = describe(capped(baseline, X) | {"metric": "euclidean"})
-    if evidence := _pair_evidence(X, plan, encodings[PLAIN], notes, _part(progress, 0.9, 0.95)):
-        summary["pairs"] = evidence
-        if not labels:
-            summary |= {"outcome": evidence["outcome"], "verdict": evidence["verdict"]}
-
-    progress(0.95, "Comparing the runs")
-    stability, n_clusters = agreement.stability(runs), plan.parameters["n_clusters"]
-    summary |= {
-        "recipe": plan.recipe,
-        "parameters": plan.parameters,
-        "respects_pairs": bool(plan.respected),
-        "stability": float(stability.mean()),
-        "method": (
-            f"Each row was encoded by its cluster in {len(runs):,} K-means runs of {n_clusters:,}"
-            f" clusters, started from random rows, on {describe(plan.parameters)}"
-            + (f", with all {len(plan.respected):,} pairs holding." if plan.respected else ".")
-        ),
-    }
-    return Study(runs, n_clusters, stability, summary)
+    summary.pairs = _pair_evidence(X, plan, encodings[PLAIN], notes, _part(progress, 0.95, 1))
+    if summary.pairs and not labels:
+        summary.outcome, summary.verdict = summary.pairs["outcome"], summary.pairs["verdict"]
+    summary.notes = [*notes, *plan.notes]
+    return Study(runs, plan.parameters["n_clusters"], stability, summary)
 
 
-def _scored_rows(plan: Plan, notes: list[str]) -> tuple[Labels | None, Labels | None]:
+def scored_rows(plan: Plan) -> Labels:
+    """Return the labels that the scores of a plan with labels will come from."""
+    _, labels = _divided(plan, [])
+    assert labels
+    return labels
+
+
+def _method(plan: Plan) -> str:
+    n_runs, n_clusters = plan.parameters["n_runs"], plan.parameters["n_clusters"]
+    return (
+        f"Each row was encoded by its cluster in {n_runs:,} K-means runs of {n_clusters:,}"
+        f" clusters, started from random rows, on {describe(plan.parameters)}"
+        + (f", with all {len(plan.respected):,} pairs holding." if plan.respected else ".")
+    )
+
+
+def _divided(plan: Plan, notes: list[str]) -> tuple[Labels | None, Labels | None]:
     """Return the labels that a search chooses on, if there is one, and those that are reported."""
     labels, choosing = plan.labels, None
     if labels is None:
         if plan.search:
             raise InputError("A search needs a column of known classes to choose by.")
         return None, None
-    where = f"“{labels.column}”"
+    where = labels.title[0].upper() + labels.title[1:]
     if plan.respected:
         labels, where = (
             labels.without(plan.respected.rows),
@@ -188,7 +193,7 @@ def _components(X: Matrix, parameters: dict[str, Any], seed: int, rows: np.ndarr
 
 def _pair_evidence(
     X: Matrix, plan: Plan, plain: np.ndarray, notes: list[str], progress: Progress
-) -> dict[str, Any] | None:
+) -> PairEvidence | None:
     """Test on the expert's pairs. Runs that were told a pair are never tested on its rows."""
     if not plan.evidence or not diagnostics.enough_pairs(plan.evidence.same):
         return None

@@ -8,6 +8,7 @@ RAW, PCA, PLAIN, GUIDED = (
     "Encoding",
     "Encoding with your pairs",
 )
+LEARNED = "Learned from your answers"
 SMALLEST_GAP = 0.01
 ERRORS = 2  # standard errors that a gap must exceed
 
@@ -48,5 +49,13 @@ def verdict(task: str, scale: str, scores: Mapping[str, float], error: GapError)
         words += (
             f" On rows that they do not touch, your pairs {change}:"
             f" without them it scores {scores[PLAIN]:.2f}."
+        )
+    if LEARNED in scores:
+        best = max(ours, rival, key=lambda name: scores[name])
+        standing = {"wins": "better than", "loses": "below", "tie": "level with"}
+        words += (
+            f" What the app learned from your answers scores {scores[LEARNED]:.2f} on rows that it"
+            f" was told nothing about, {standing[compare(LEARNED, best, scores, error)]} the best"
+            " of these."
         )
     return outcome, words

@@ -6,14 +6,18 @@ from typing import Any
 
 import streamlit as st
 
-from pairloom.encode.study import Study
+from pairloom.encode.study import Plan, Study
+from pairloom.encode.summary import Summary
+from pairloom.errors import InputError
 from pairloom.ui.encoder.downloads import download_menu
+from pairloom.ui.encoder.features import codes_in_use, use_button
 from pairloom.ui.encoder.settings import choose_plan
+from pairloom.ui.encoder.staleness import changes_since
 from pairloom.ui.encoder.tabs import evidence_tabs
 from pairloom.ui.encoder.work import Work, latest, start, work_on
 from pairloom.ui.frame import Visit
 from pairloom.ui.markup import tag
-from pairloom.ui.review import empty_state, load_styles
+from pairloom.ui.review import empty_state, heading, load_styles
 from pairloom.ui.text import plain
 
 POLL_SECONDS = 0.4
@@ -26,17 +30,23 @@ HOW = (
 
 def encoder_page(visit: Visit) -> None:
     project, cache = visit.project, visit.library.cache
+    snapshot = project.snapshot()
     load_styles(Path(__file__).with_name("encoder.css"))
     work = work_on(project)
     running = work.running
     summary, study = latest(project, cache)
 
-    st.html(tag("div.review-title", tag("h1", "Encoder"), tag("span.muted", PURPOSE)))
+    heading(visit, snapshot, "Encoder", PURPOSE)
+    codes_in_use(visit)
     with st.container(horizontal=True, vertical_alignment="bottom", key="encoder-controls"):
-        plan = choose_plan(project, project.snapshot(), summary)
-        if st.button("Encode", type="primary", icon=":material/play_arrow:", disabled=running):
-            start(project, cache, plan)
-            st.rerun()
+        plan = choose_plan(project, snapshot, summary)
+        changed = changes_since(summary, snapshot, plan) if summary else []
+        kind: Any = "primary" if changed or not summary else "secondary"
+        pressed = st.button(
+            "Encode", "encode", type=kind, icon=":material/play_arrow:", disabled=running
+        )
+    if pressed:
+        _start(visit, plan)
 
     def search_button() -> None:
         if st.button(
@@ -44,8 +54,7 @@ def encoder_page(visit: Visit) -> None:
             icon=":material/search:",
             disabled=running or not plan.labels,
         ):
-            start(project, cache, replace(plan, search=True))
-            st.rerun()
+            _start(visit, replace(plan, search=True))
 
     if running:
         _progress(work)
@@ -54,7 +63,7 @@ def encoder_page(visit: Visit) -> None:
     elif work.job and work.job.state == "cancelled":
         st.caption("Cancelled." + " The earlier result is below." * bool(summary))
     if summary:
-        _verdict(visit, summary, study)
+        _verdict(visit, summary, study, changed)
         evidence_tabs(project, summary, study, search_button)
     elif not running:
         empty_state("Press Encode to begin", HOW)
@@ -69,10 +78,25 @@ def _progress(work: Work) -> None:
         st.button("Cancel", on_click=work.job.cancel)
 
 
-def _verdict(visit: Visit, summary: dict[str, Any], study: Study | None) -> None:
-    headline, _, rest = summary["verdict"].partition(". ")
-    small_print = tag("p.muted", " ".join([summary["method"], *summary["notes"]]))
-    key = f"verdict-{summary['outcome']}"
-    with st.container(horizontal=True, wrap=False, vertical_alignment="center", key=key):
-        st.html(tag("div.verdict", tag("strong", headline), tag("p", rest), small_print))
-        download_menu(visit, summary, study)
+def _start(visit: Visit, plan: Plan) -> None:
+    try:
+        with st.spinner("Getting ready"):
+            start(visit.project, visit.library.cache, plan)
+    except InputError as error:
+        st.error(plain(error))
+    else:
+        st.rerun()
+
+
+def _verdict(visit: Visit, summary: Summary, study: Study | None, changed: list[str]) -> None:
+    headline, _, rest = summary.verdict.partition(". ")
+    stale = tag("span.badge.doubt", f"Out of date: {' and '.join(changed)} changed since")
+    small_print = tag("p.muted", " ".join([summary.method, *summary.notes]))
+    words = tag("strong", headline), stale if changed else None, tag("p", rest), small_print
+    key = f"verdict-{'stale' if changed else summary.outcome}"
+    with st.container(horizontal=True, vertical_alignment="center", key=key):
+        st.html(tag("div.verdict", words))
+        with st.container(width=220, gap="xsmall", horizontal_alignment="right"):
+            if not changed:
+                use_button(visit, summary)
+            download_menu(visit, summary, study)

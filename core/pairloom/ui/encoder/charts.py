@@ -10,30 +10,32 @@ import streamlit as st
 
 from pairloom.encode.agreement import co_association
 from pairloom.encode.labels import sample_rows
-from pairloom.encode.verdict import GUIDED, PCA, PLAIN, RAW
+from pairloom.encode.summary import Summary
+from pairloom.encode.verdict import GUIDED, LEARNED, PCA, PLAIN, RAW
 
 GREY = "#8A90A2"
-COLOURS = {RAW: GREY, PCA: "#E69F00", PLAIN: "#6366F1", GUIDED: "#009E73"}
+COLOURS = {RAW: GREY, PCA: "#E69F00", PLAIN: "#6366F1", GUIDED: "#009E73", LEARNED: "#CC79A7"}
 HEIGHT = 320
 MAP_ROWS, HEAT_ROWS = 6000, 150
 ALC_AXIS = {"title": "Score (ALC)"}
 
 
-def learning_curves(summary: dict[str, Any]) -> None:
-    sizes, bands, lines = summary["sizes"], [], []
-    for score in summary["scores"]:
+def learning_curves(summary: Summary) -> None:
+    sizes, bands, lines = summary.sizes, [], []
+    for score in summary.scores:
         colour = COLOURS[score["name"]]
         bands.append(_band(sizes, score["auc"], score["auc_error"], colour))
         lines.append(_line(sizes, score["auc"], score["name"], colour))
     lines[0].update(line={"width": 6}, opacity=0.6)  # the next curve often lies right on top of it
-    ceiling = _line(sizes, summary["ceiling"]["auc"], "Ceiling", GREY)
+    assert summary.ceiling
+    ceiling = _line(sizes, summary.ceiling["auc"], "Ceiling", GREY)
     ceiling.update(mode="lines", line={"dash": "dash", "width": 1.5})
     x = {"title": "Labelled rows to learn from", "type": "log", "tickvals": sizes}
     _show("curves", [*bands, *lines, ceiling], x, {"title": "AUC on the other rows"}, hovermode="x")
 
 
-def growth(summary: dict[str, Any]) -> None:
-    steps, name = pd.DataFrame(summary["growth"]), summary["scores"][-1]["name"]
+def growth(summary: Summary) -> None:
+    steps, name = pd.DataFrame(summary.growth), summary.scores[-1]["name"]
     runs, colour = steps["runs"].tolist(), COLOURS[name]
     traces = [
         _band(runs, steps["alc"], steps["error"], colour),
@@ -43,8 +45,8 @@ def growth(summary: dict[str, Any]) -> None:
     _show("growth", traces, x, ALC_AXIS, showlegend=False, hovermode="x")
 
 
-def single_runs(summary: dict[str, Any]) -> None:
-    runs, whole = pd.DataFrame(summary["single_runs"]), summary["scores"][-1]
+def single_runs(summary: Summary) -> None:
+    runs, whole = pd.DataFrame(summary.single_runs), summary.scores[-1]
     points = go.Scatter(
         x=runs["error"],
         y=runs["alc"],

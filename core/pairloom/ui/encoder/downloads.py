@@ -1,13 +1,14 @@
 """The codes and the diagnostics as files."""
 
 import json
-from typing import IO, Any
+from typing import IO
 
 import pandas as pd
 import streamlit as st
 
 from pairloom.encode.output import code_tables, write_npz
 from pairloom.encode.study import Study
+from pairloom.encode.summary import Summary
 from pairloom.exchange.tables import write_table
 from pairloom.project import Project
 from pairloom.ui.export.files import download, stem
@@ -16,11 +17,11 @@ from pairloom.ui.frame import Visit
 MAX_CSV_CELLS = 100_000_000  # a download is held in memory, and CSV spells out every zero
 
 
-def download_menu(visit: Visit, summary: dict[str, Any], study: Study | None) -> None:
+def download_menu(visit: Visit, summary: Summary, study: Study | None) -> None:
     name = stem(visit.project.name)
 
     def diagnostics(_: Project, file: IO[bytes]) -> None:
-        file.write(json.dumps(summary, indent=1).encode())
+        file.write(json.dumps(summary.to_dict(), indent=1).encode())
 
     with st.popover("Download", icon=":material/download:"):
         if study:

@@ -1,16 +1,20 @@
 """The choices before a run: the label column in plain sight, the rest tucked away."""
 
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import streamlit as st
 
 from pairloom.data import Role, column_codes
+from pairloom.encode.coded import uncoded
 from pairloom.encode.encoder import CHOICES
 from pairloom.encode.labels import Labels
-from pairloom.encode.recipes import RECIPES, settings_for
+from pairloom.encode.recipes import RECIPES, SPARE_CLUSTERS, settings_for
 from pairloom.encode.study import Plan
+from pairloom.encode.summary import Summary
+from pairloom.insight.own_labels import Own, own_labels
 from pairloom.project import Project, Snapshot
-from pairloom.ui.encoder.work import own_judgements
+from pairloom.project.source import Source
 from pairloom.ui.text import counted
 
 MAX_CLUSTERS, MAX_RUNS, MAX_COMPONENTS = 500, 500, 300
@@ -20,16 +24,20 @@ VARIANTS = {
     "metric": "Distance",
 }
 SWITCHES = {"normalise_rows": "Give rows equal length", "standardise": "Standardise features"}
+OWN = {"My labels: rows placed by hand": Own.PLACED, "My labels, names and locks": Own.ALL}
+NO_LABELS = "My pairs (no labels)"
+ENOUGH_OWN = 20
+
+_last_column: WeakKeyDictionary[Source, Labels] = WeakKeyDictionary()
 
 
-def choose_plan(project: Project, snapshot: Snapshot, last: dict[str, Any] | None) -> Plan:
+def choose_plan(project: Project, snapshot: Snapshot, last: Summary | None) -> Plan:
     """Draw the controls, preset to the `last` result's settings, and return what they ask for."""
-    column = _label_column(project, last)
-    labels = Labels.from_codes(column, *column_codes(project.dataset, column)) if column else None
-    n_pairs, stamp = len(snapshot.pairs), last["stamp"] if last else ""
+    labels = _labels(snapshot, last)
+    n_pairs, stamp = len(snapshot.pairs), last.stamp if last else ""
     respect = st.toggle(
         "Respect my pairs",
-        value=bool(last and last["respects_pairs"]),
+        value=bool(last and last.respects_pairs),
         disabled=not n_pairs,
         help=f"Every run keeps your {counted(n_pairs, 'pair')}, and learns from them what matters."
         if n_pairs
@@ -39,48 +47,61 @@ def choose_plan(project: Project, snapshot: Snapshot, last: dict[str, Any] | Non
         recipe = st.selectbox(
             "Kind of data",
             list(RECIPES),
-            index=list(RECIPES).index(last["recipe"]) if last else 0,
+            index=list(RECIPES).index(last.recipe) if last else 0,
             format_func=lambda name: RECIPES[name].title,
             key=f"recipe:{stamp}",
         )
         n_classes = len(labels.names) if labels else len(snapshot.sizes)
-        preset = settings_for(recipe, project.features.matrix, n_classes)
-        if last and last["recipe"] == recipe:
-            same_classes = last["label_column"] == column
-            preset = last["parameters"] | (
-                {} if same_classes else {"n_clusters": preset["n_clusters"]}
-            )
-        parameters = preset | _parameters(preset, project, f"{stamp}:{recipe}")
-    respected = snapshot.pair_set if respect and n_pairs else None
-    return Plan(recipe, parameters, labels, respected=respected, evidence=own_judgements(snapshot))
-
-
-def _label_column(project: Project, last: dict[str, Any] | None) -> str | None:
-    schema = project.schema
-    roles = (Role.LABEL, Role.CATEGORY, Role.DISPLAY, Role.NUMBER, Role.TEXT)
-    columns = [column for role in roles for column in schema.columns(role)]
-    usual = schema.label_column if project.source.truth is not None else None
-    chosen = last["label_column"] if last else usual
-    options = [None, *columns]
-    return st.selectbox(
-        "Check it against",
-        options,
-        index=options.index(chosen) if chosen in options else 0,
-        format_func=lambda column: "My pairs (no labels)" if column is None else column,
-        placeholder="My pairs (no labels)",
-        help="A column of known classes. It may be partly empty, and the encoder never sees it.",
-        width=260,
+        if last and last.recipe == recipe:
+            preset = last.parameters
+            if (labels and labels.column) != (last.own_labels or last.label_column):
+                preset = preset | {"n_clusters": n_classes + SPARE_CLUSTERS}
+        else:
+            preset = settings_for(recipe, uncoded(project.features).matrix, n_classes)
+        parameters = preset | _parameters(preset, len(snapshot.ids), f"{stamp}:{recipe}")
+    return Plan(
+        recipe, parameters, labels, respected=snapshot.pair_set if respect and n_pairs else None
     )
 
 
-def _parameters(preset: dict[str, Any], project: Project, key: str) -> dict[str, Any]:
-    shape = project.features.matrix.shape
+def _labels(snapshot: Snapshot, last: Summary | None) -> Labels | None:
+    source, schema = snapshot.source, snapshot.source.schema
+    roles = (Role.LABEL, Role.CATEGORY, Role.DISPLAY, Role.NUMBER, Role.TEXT)
+    own = {title: own_labels(snapshot, which) for title, which in OWN.items()}
+    own = {title: labels for title, labels in own.items() if len(labels.names) > 1}
+    options = [NO_LABELS, *own, *(column for role in roles for column in schema.columns(role))]
+    preferred = [
+        *(title for title, which in OWN.items() if last and last.own_labels == which),
+        last and last.label_column,
+        last and last.pairs and not last.scores and NO_LABELS,
+        *(title for title, labels in own.items() if len(labels.rows) >= ENOUGH_OWN),
+        source.truth is not None and schema.label_column,
+        NO_LABELS,
+    ]
+    chosen = st.selectbox(
+        "Check it against",
+        options,
+        index=next(options.index(each) for each in preferred if each in options),
+        help="Your own labels, or a column of known classes that may be partly empty."
+        " The encoder never sees them.",
+        width=280,
+    )
+    return None if chosen == NO_LABELS else own.get(chosen) or _column_labels(source, chosen)
+
+
+def _column_labels(source: Source, column: str) -> Labels:
+    if source not in _last_column or _last_column[source].column != column:
+        _last_column[source] = Labels.from_codes(column, *column_codes(source.dataset, column))
+    return _last_column[source]
+
+
+def _parameters(preset: dict[str, Any], n_rows: int, key: str) -> dict[str, Any]:
     left, right = st.columns(2)
     chosen: dict[str, Any] = {}
     for name, label, lowest, highest in [
-        ("n_clusters", "Clusters in each run", 1, min(MAX_CLUSTERS, shape[0])),
+        ("n_clusters", "Clusters in each run", 1, min(MAX_CLUSTERS, n_rows)),
         ("n_runs", "Runs", 1, MAX_RUNS),
-        ("n_components", "Components (0 for none)", 0, min(MAX_COMPONENTS, *shape)),
+        ("n_components", "Components (0 for none)", 0, MAX_COMPONENTS),
     ]:
         value = min(preset[name] or 0, highest)
         chosen[name] = (

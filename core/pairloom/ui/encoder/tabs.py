@@ -1,32 +1,33 @@
 """The evidence behind the verdict, a tab for each question."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from pairloom.encode.study import Study
+from pairloom.encode.summary import Summary
+from pairloom.insight.hidden_label import shown_ids
 from pairloom.project import Project
 from pairloom.ui.encoder import charts
 from pairloom.ui.markup import tag
 
-Summary = dict[str, Any]
-GONE = "The codes are no longer in the cache. Press Encode to make them again."
+GONE = "These codes are no longer at hand. Press Encode to make them again."
 
 
 def evidence_tabs(
     project: Project, summary: Summary, study: Study | None, search: Callable[[], None]
 ) -> None:
     tabs: dict[str, Callable[[], None]] = {}
-    if summary["scores"]:
+    if summary.scores:
         tabs["Learning curves"] = lambda: _curves(summary)
         tabs["By class"] = lambda: _classes(summary)
         tabs["Runs"] = lambda: _runs(summary)
-    if "pairs" in summary:
+    if summary.pairs:
         tabs["Your pairs"] = lambda: _pairs(summary)
     tabs["Stability"] = lambda: _stability(project, study)
-    if summary["scores"]:
+    if summary.scores:
         tabs["Search"] = lambda: _search(summary, search)
     for tab, draw in zip(
         st.tabs(list(tabs), key="encoder-tab", on_change="rerun"), tabs.values(), strict=True
@@ -41,39 +42,40 @@ def _curves(summary: Summary) -> None:
     with chart:
         charts.learning_curves(summary)
     with side:
-        ceiling = {"name": "Ceiling", "alc": summary["ceiling"]["alc"]}
-        _scoreboard([*summary["scores"], ceiling], "alc", "Score (ALC)")
+        assert summary.ceiling
+        ceiling = {"name": "Ceiling", "alc": summary.ceiling["alc"]}
+        _scoreboard([*summary.scores, ceiling], "alc", "Score (ALC)")
         _explain(
             "A higher curve means that the classes are learnt from fewer labels. The score is the"
             " area under it, where 0 is chance. The ceiling is for codes that spell out each row's"
             " class: even they cannot teach a class before one of its rows has been seen."
         )
-        _explain(f"The yellow line is for {summary['baseline']}.")
+        _explain(f"The yellow line is for {summary.baseline}.")
 
 
 def _classes(summary: Summary) -> None:
     _explain("The score for telling each class from all the others. 0 is chance and 1 is perfect.")
     table = pd.DataFrame(
-        {"Class": c["name"], "Rows": c["rows"], **c["alc"]} for c in summary["classes"]
+        {"Class": c["name"], "Rows": c["rows"], **c["alc"]} for c in summary.classes
     )
     bars = {
         score["name"]: st.column_config.ProgressColumn(
             format="%.2f", min_value=0, max_value=1, color=charts.COLOURS[score["name"]]
         )
-        for score in summary["scores"]
+        for score in summary.scores
     }
     st.dataframe(table, hide_index=True, column_config=bars)
 
 
 def _runs(summary: Summary) -> None:
-    n_runs, whole = summary["parameters"]["n_runs"], summary["scores"][-1]["alc"]
-    runs = pd.DataFrame(summary["single_runs"]).sort_values("error")
+    n_runs, whole = summary.parameters["n_runs"], summary.scores[-1]["alc"]
+    runs = pd.DataFrame(summary.single_runs).sort_values("error")
     left, right = st.columns(2, gap="large")
     with left:
-        settled = f"The score settles after {summary['settles']} of the {n_runs} runs."
+        settled = f"The score settles after {summary.settles} of the {n_runs} runs."
         _title(
             "Are there enough runs?",
-            settled if summary["settles"] < n_runs else "More runs may still change the score.",
+            settled if summary.settles != n_runs else "More runs may still change the score.",
         )
         charts.growth(summary)
     with right:
@@ -94,12 +96,13 @@ def _runs(summary: Summary) -> None:
 
 
 def _pairs(summary: Summary) -> None:
+    assert summary.pairs
     scores, words = st.columns([2, 3], gap="large")
     with scores:
-        _scoreboard(summary["pairs"]["scores"], "auc", "Score (AUC)")
+        _scoreboard(summary.pairs["scores"], "auc", "Score (AUC)")
     with words:
-        if summary["scores"]:
-            st.html(tag("p", summary["pairs"]["verdict"]))
+        if summary.scores:
+            st.html(tag("p", summary.pairs["verdict"]))
         _explain(
             "How often the rows of a must-link are more alike than those of a cannot-link. 0.5 is"
             " chance and 1 is perfect. Suggested questions are the hard cases, so expect modest"
@@ -112,23 +115,23 @@ def _stability(project: Project, study: Study | None) -> None:
     if study is None:
         st.info(GONE)
         return
-    n = len(study.stability)
+    n, ids = len(study.stability), shown_ids(project.source)
     left, right = st.columns(2, gap="large")
     with left:
         shown = f" A sample of {charts.MAP_ROWS:,} rows." if n > charts.MAP_ROWS else ""
-        mean = f"{study.summary['stability']:.0%} of them"
+        mean = f"{study.summary.stability:.0%} of them"
         _title(
             "Which rows keep their companions?",
             f"Rows keep {mean} from run to run; orange ones keep fewest.{shown}",
         )
-        charts.stability_map(project.layout().xy, study.stability, project.ids)
+        charts.stability_map(project.layout().xy, study.stability, ids)
     with right:
         shown = f" A sample of {charts.HEAT_ROWS} rows." if n > charts.HEAT_ROWS else ""
         _title(
             "How often are two rows together?",
             f"A solid square is a group that most runs find.{shown}",
         )
-        charts.heat_map(study.runs, project.ids)
+        charts.heat_map(study.runs, ids)
 
 
 def _search(summary: Summary, search_button: Callable[[], None]) -> None:
@@ -138,7 +141,7 @@ def _search(summary: Summary, search_button: Callable[[], None]) -> None:
             "Tries every kind of data with several numbers of components and clusters. It chooses"
             " on half of the labelled rows; the verdict then comes from the other half."
         )
-    if "search" in summary:
+    if summary.search:
         score = st.column_config.NumberColumn("Score on the choosing half", format="%.3f")
         columns: dict[str, Any] = {
             "recipe": "Kind of data",
@@ -147,7 +150,7 @@ def _search(summary: Summary, search_button: Callable[[], None]) -> None:
             "alc": score,
         }
         st.dataframe(
-            summary["search"],
+            summary.search,
             hide_index=True,
             column_config=columns,
             column_order=list(columns),
@@ -155,7 +158,7 @@ def _search(summary: Summary, search_button: Callable[[], None]) -> None:
         )
 
 
-def _scoreboard(scores: list[dict[str, Any]], measure: str, title: str) -> None:
+def _scoreboard(scores: Sequence[Mapping[str, Any]], measure: str, title: str) -> None:
     lines = [
         tag(
             "tr",

@@ -10,14 +10,17 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
 from pairloom.constraints import PairSet
 from pairloom.data import FEATURE_ROLES
+from pairloom.encode.coded import uncoded
 from pairloom.encode.study import Plan, Study, run_study, run_study_without
+from pairloom.encode.summary import Summary
 from pairloom.errors import InputError
-from pairloom.project import Project, Snapshot, jobs
+from pairloom.insight.own_labels import with_learned
+from pairloom.numeric.progress import Progress
+from pairloom.project import Commands, Project, Snapshot, jobs
 from pairloom.project.cache import ArrayCache, content_key
+from pairloom.ui.encoder.staleness import answers_key, same_data, settings_key
 
 RESULT = "encoder"
 BORROWED = ("merge", "split", "move")
@@ -49,32 +52,51 @@ def work_on(project: Project) -> Work:
 
 def start(project: Project, cache: ArrayCache, plan: Plan) -> None:
     """Begin a study, unless one is under way."""
-    source, column = project.source, plan.labels.column if plan.labels else ""
+    snapshot = project.snapshot()
+    source, plan = snapshot.source, replace(plan, evidence=own_judgements(snapshot))
+    column = plan.labels.column if plan.labels and not plan.labels.own else ""
+    call: tuple[Any, ...]
+    if source.schema.roles.get(column) in FEATURE_ROLES:  # so the engine has seen these labels
+        call = run_study_without, column, replace(source.dataset, images={}), source.schema, plan
+    else:
+        plan = with_learned(plan, snapshot)
+        call = run_study, uncoded(source.features()).matrix, plan
+    basis = {
+        "data_key": source.key,
+        "answers_key": answers_key(snapshot),
+        "settings_key": None if plan.learned is None else settings_key(snapshot),
+    }
     with _lock:
         work = work_on(project)
         if work.running:
             return
         work.filed.clear()
-        if source.schema.roles.get(column) in FEATURE_ROLES:
-            dataset = replace(source.dataset, images={})
-            work.job = jobs.submit(run_study_without, column, dataset, source.schema, plan)
-        else:
-            work.job = jobs.submit(run_study, source.features().matrix, plan)
-        arguments = project, cache, work, work.job, source.key
+        work.job = jobs.submit(*call)
+        arguments = project, cache, work, work.job, basis
         threading.Thread(target=_file_when_done, args=arguments, daemon=True).start()
 
 
-def latest(project: Project, cache: ArrayCache) -> tuple[dict[str, Any] | None, Study | None]:
-    """Return the summary for the data as it stands, and the codes if they are still at hand."""
-    work = work_on(project)
-    study = work.study
-    summary = study.summary if study else project.get_result(RESULT)
-    if not summary or summary.get("data_key") != project.source.key:
-        return None, None
-    if not study and (kept := cache.load(_key(project, summary))):
-        n_clusters = summary["parameters"]["n_clusters"]
-        study = work.study = Study(kept["runs"], n_clusters, kept["stability"], summary)
-    return summary, study
+def latest(project: Project, cache: ArrayCache) -> tuple[Summary | None, Study | None]:
+    """Return the last summary, and its codes if they are at hand and are those of these rows."""
+    work, summary = work_on(project), _summary(project)
+    if not summary or not same_data(summary, project.source):
+        return summary, None
+    if not work.study and (kept := cache.load(_key(project, summary))):
+        n_clusters = summary.parameters["n_clusters"]
+        work.study = Study(kept["runs"], n_clusters, kept["stability"], summary)
+    return summary, work.study
+
+
+def use_codes(
+    do: Commands, parameters: dict[str, Any] | None, progress: Progress | None = None
+) -> None:
+    """Compare rows by the codes that these parameters give, or with None as they were before."""
+    project, summary = do.project, _summary(do.project)
+    source = project.source
+    do.replace(source.dataset, replace(source.schema, codes=parameters), progress)
+    if summary and same_data(summary, source):  # a study always starts from the original features
+        summary.recoded_keys.append(project.source.key)
+        _store(project, summary)
 
 
 def own_judgements(snapshot: Snapshot) -> PairSet:
@@ -85,22 +107,32 @@ def own_judgements(snapshot: Snapshot) -> PairSet:
 
 
 def _file_when_done(
-    project: Project, cache: ArrayCache, work: Work, job: jobs.Job, data_key: str
+    project: Project, cache: ArrayCache, work: Work, job: jobs.Job, basis: dict[str, Any]
 ) -> None:
     try:
         job.wait()
         if job.state == "done":
-            study: Study = job.result
-            study.summary.update(data_key=data_key, stamp=uuid.uuid4().hex)
-            work.study = study
-            arrays: dict[str, np.ndarray] = {"runs": study.runs, "stability": study.stability}
-            cache.save(_key(project, study.summary), arrays)
-            project.put_result(RESULT, study.summary)
-    except InputError as error:  # a full disk, or the project was deleted meanwhile
-        log.warning("The encoder's result was not saved. %s", error)
+            summary = replace(job.result.summary, stamp=uuid.uuid4().hex, **basis)
+            study = work.study = replace(job.result, summary=summary)
+            cache.save(_key(project, summary), {"runs": study.runs, "stability": study.stability})
+            _store(project, summary)
     finally:
         work.filed.set()
 
 
-def _key(project: Project, summary: dict[str, Any]) -> str:
-    return content_key(RESULT, project.id, summary["stamp"])
+def _summary(project: Project) -> Summary | None:
+    if study := work_on(project).study:
+        return study.summary
+    stored = project.get_result(RESULT)
+    return Summary.from_dict(stored) if stored else None
+
+
+def _store(project: Project, summary: Summary) -> None:
+    try:
+        project.put_result(RESULT, summary.to_dict())
+    except InputError as error:  # a full disk, or the project was deleted meanwhile
+        log.warning("The encoder's result was not saved. %s", error)
+
+
+def _key(project: Project, summary: Summary) -> str:
+    return content_key(RESULT, project.id, summary.stamp)

@@ -1,0 +1,58 @@
+"""The expert's work as labels to score on, and what the engine learns without those rows."""
+
+from dataclasses import replace
+from enum import StrEnum
+
+import numpy as np
+
+from pairloom.encode.labels import Labels
+from pairloom.encode.study import Plan, scored_rows
+from pairloom.project import Snapshot
+from pairloom.project.teaching import Teaching
+
+PROPOSED = (
+    "{count:,} of these rows were named or locked as whole clusters that the app proposed, which"
+    " favours what it learned. Rows placed by hand are a stricter test."
+)
+
+
+class Own(StrEnum):
+    PLACED = "the rows you placed by hand"
+    ALL = "your labelled, named and locked rows"
+
+
+def own_labels(snapshot: Snapshot, which: Own) -> Labels:
+    """Return the clusters of the rows that a person vouches for. The engine's guesses are not."""
+    vouched = snapshot.pinned
+    if which == Own.ALL:
+        named = snapshot.at_home & np.isin(snapshot.labels, list(snapshot.names))
+        vouched = vouched | named | snapshot.in_locked
+    clusters = np.flatnonzero(np.bincount(snapshot.labels[vouched]))
+    codes = np.where(vouched, np.searchsorted(clusters, snapshot.labels), -1)
+    names = [snapshot.name_of(cluster) for cluster in clusters.tolist()]
+    return replace(Labels.from_codes(str(which), codes, names), own=True)
+
+
+def with_learned(plan: Plan, snapshot: Snapshot) -> Plan:
+    """Add the learned representation, from an engine that was told nothing about the scored rows.
+
+    At least half of each class is scored: rows that no answer touches, then others, whose labels
+    and pairs are withheld.
+    """
+    teaching = Teaching.from_work(snapshot, snapshot.model.blank_)
+    pairs = teaching.must_link, teaching.cannot_link
+    told = np.concatenate([np.fromiter(teaching.labels, np.int64), *map(np.ravel, pairs)])
+    if plan.labels is None or not len(told):
+        return plan
+    plan = replace(plan, labels=plan.labels.held_out(told))
+    assert plan.labels
+    held, scored = plan.labels.rows, scored_rows(plan).rows
+    must, cannot = (each[~np.isin(each, held).any(axis=1)] for each in pairs)
+    taught = np.setdiff1d(np.fromiter(teaching.labels, np.int64), held).tolist()
+    labels = {row: teaching.labels[row] for row in taught}
+    model = replace(teaching, must_link=must, cannot_link=cannot, labels=labels)
+    notes = plan.notes
+    if plan.labels.own and (proposed := int(np.count_nonzero(~snapshot.pinned[scored]))):
+        notes += (PROPOSED.format(count=proposed),)
+    learned = model.given_to(snapshot.model).learned_embedding()[scored]
+    return replace(plan, learned=learned, notes=notes)
