@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pandas as pd
 from pairloom.data.dataset import Dataset
 from pairloom.data.schema import Role, Schema
 from pairloom.data.support_messages import INTENTS, support_messages
+from pairloom.data.tiles import SIDE, tiles
 from pairloom.data.wording import listed, quoted
 from pairloom.errors import InputError
 
@@ -20,6 +22,20 @@ class Example:
     n_clusters: int
     credit: str
     load: Callable[[], tuple[pd.DataFrame, np.ndarray | None, Schema]]
+    image_shape: tuple[int, ...] | None = None
+    goal: str = ""
+    """What to sort the rows by, where the first map goes by something else."""
+
+
+def _tiles(goal: str) -> tuple[pd.DataFrame, np.ndarray | None, Schema]:
+    traits, pixels = tiles()
+    return traits[[goal]], pixels, Schema({goal: Role.LABEL})
+
+
+def _tiles_by(goal: str, blurb: str) -> Example:
+    credit = "These pictures are synthetic: Pairloom drew them."
+    load = partial(_tiles, goal)
+    return Example(f"Tiles by {goal}", blurb, 3, credit, load, (SIDE, SIDE, 3), goal)
 
 
 def _digits() -> tuple[pd.DataFrame, np.ndarray | None, Schema]:
@@ -49,12 +65,15 @@ def _support() -> tuple[pd.DataFrame, np.ndarray | None, Schema]:
 
 
 EXAMPLES = {
+    "shapes": _tiles_by("shape", "Ring, triangle or cross, whatever the colour."),
+    "borders": _tiles_by("border", "Frame, corner dots or side bars, whatever the colour."),
     "digits": Example(
         "Handwritten digits",
         "1,797 small pictures. Teach it that two ways of writing a 1 are the same digit.",
         10,
         "Handwritten digits by Alpaydin and Kaynak (UCI), as shipped with scikit-learn.",
         _digits,
+        (8, 8),
     ),
     "wine": Example(
         "Italian wines",
@@ -79,5 +98,5 @@ def load_example(name: str) -> tuple[Dataset, Schema]:
         raise InputError(f"There is no example {quoted(name)}. Try {listed(EXAMPLES)}.")
     example = EXAMPLES[name]
     table, pixels, schema = example.load()
-    shape = None if pixels is None else (8, 8)
-    return Dataset(example.title, table, pixels, notes=(example.credit,), image_shape=shape), schema
+    notes, shape = (example.credit,), example.image_shape
+    return Dataset(example.title, table, pixels, notes=notes, image_shape=shape), schema

@@ -17,12 +17,18 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from pairloom.errors import InputError
 from pairloom.project import Commands, Library, Project, StorageError
 from pairloom.ui.access import Visitor, account_menu, admit
+from pairloom.ui.goal import goal_strip
+from pairloom.ui.inside import outermost, take_in_work, way_back
 from pairloom.ui.text import counted, describe, plain
 from pairloom.ui.unsaved import unsaved
 
 HERE = Path(__file__).parent
 HOME = "app.py"
-PAGES = ("Map", "Clusters", "Pairs", "Progress", "Encoder", "Data", "Export")
+MENUS = {
+    "job": ("Map", "Clusters", "Progress", "Export"),
+    "depth": ("Pairs", "Encoder", "Data"),
+}
+"""The steps of the job in their order, then the pages that most visits do not need."""
 GLANCE_SECONDS, UNDO_AFTER_SECONDS, RETRY_SECONDS = 0.25, 2, 2
 READ_ONLY = "This project's file, or its folder, is read-only, so changes cannot be saved."
 
@@ -114,6 +120,7 @@ def _is_ready(visit: Visit, notice: DeltaGenerator, problem: str, needs_clusters
             _rerun_once(lambda: _open(visit)[0] is not None)
         return False
     unsaved(visit.project_id).retry()
+    take_in_work(visit.library, visit.project, visit.author)
     if needs_clusters and not _wait_for_clusters(visit, notice):
         return False
     if needs_clusters and (upgraded := visit.project.take_notice()):
@@ -195,8 +202,21 @@ def _top_bar(title: str, project: Project | None, visitor: Visitor) -> None:
     with st.container(key="top-bar", horizontal=True, vertical_alignment="center", gap=None):
         with st.container(key="brand", width="content"):
             st.page_link(HOME, label="Pairloom", query_params=query, help="Examples and projects")
-        for page in PAGES if project else ():
-            with st.container(key="here" if page == title else None, width="content"):
-                st.page_link(_script(page), label=page, query_params=query)
-        st.html(f'<div class="project-name">{escape(project.name) if project else ""}</div>')
+        if project:
+            _menu(title, project, visitor.library)
+        if not (project and way_back(visitor.library, project)):
+            st.html(f'<div class="project-name">{escape(project.name) if project else ""}</div>')
         account_menu(visitor)
+    if project:
+        goal_strip(project, HOME)
+
+
+def _menu(title: str, project: Project, library: Library) -> None:
+    whole = outermost(library, project)
+    with st.container(key="menu", horizontal=True, gap=None, width="content"):
+        for name, pages in MENUS.items():
+            with st.container(key=f"menu-{name}", horizontal=True, gap=None, width="content"):
+                for page in pages:
+                    with st.container(key="here" if page == title else None, width="content"):
+                        query = {"project": whole if page == "Export" else project.id}
+                        st.page_link(_script(page), label=page, query_params=query)

@@ -8,10 +8,11 @@ import streamlit as st
 from pairloom.data import EXAMPLES, Role, has_images, load_example
 from pairloom.errors import InputError
 from pairloom.ui.frame import Visit, go
+from pairloom.ui.goal import GOALS, set_goal
 from pairloom.ui.home import preview
 from pairloom.ui.home.confirm import confirm_upload
-from pairloom.ui.home.illustration import illustration
 from pairloom.ui.home.recent import recent_projects
+from pairloom.ui.home.story import story_card
 from pairloom.ui.home.upload import Upload, uploader
 from pairloom.ui.state import remember
 from pairloom.ui.text import plain
@@ -44,12 +45,15 @@ def home_page(visit: Visit) -> None:
         confirm_upload(visit, upload)
         return
     with st.container():
-        art = preview.image_tag(
-            illustration().encode(), "svg+xml", "A map of three clusters with two links"
-        )
-        st.html(f'<div class="hero"><div>{PITCH}</div>{art}</div>')
-        places = st.columns([1.0] * len(EXAMPLES) + [1.25] * (not visit.demo))
-        for place, name in zip(places, EXAMPLES, strict=False):
+        with st.container(key="hero", horizontal=True, vertical_alignment="center", gap="medium"):
+            st.html(f'<div class="hero">{PITCH}</div>')
+            chosen = story_card()
+        if chosen:
+            _open_example(visit, chosen)
+        others = [name for name in EXAMPLES if name not in GOALS]
+        with st.container(key="cards"):
+            places = st.columns([1.0] * len(others) + [1.25] * (not visit.demo))
+        for place, name in zip(places, others, strict=False):
             with place:
                 clicked = _example_card(name)
             if clicked:
@@ -69,6 +73,7 @@ def home_page(visit: Visit) -> None:
 def _open_example(visit: Visit, name: str) -> None:
     try:
         project = visit.library.create(*load_example(name), EXAMPLES[name].n_clusters)
+        set_goal(project, name)
     except InputError as error:
         st.error(plain(error), icon=":material/error:")
     else:
@@ -81,8 +86,7 @@ def _example_card(name: str) -> bool:
         st.html(_glimpse(name))
         st.html(f'<div class="card-text"><h3>{example.title}</h3><p>{example.blurb}</p></div>')
         st.space("stretch")
-        kind = "primary" if name == next(iter(EXAMPLES)) else "secondary"
-        return st.button("Try this example", key=f"example-{name}", type=kind, width="stretch")  # type: ignore[arg-type]
+        return st.button("Try this example", key=f"example-{name}", width="stretch")
 
 
 @cache
