@@ -9,8 +9,10 @@ import streamlit as st
 
 from pairloom.errors import InputError
 from pairloom.project import Commands, Snapshot, StorageError
+from pairloom.project.pairs import ConflictError
 from pairloom.ui.frame import Visit
 from pairloom.ui.markup import tag
+from pairloom.ui.row_words import in_words
 from pairloom.ui.state import forget, remember, widget_value
 from pairloom.ui.text import describe, plain
 from pairloom.ui.unsaved import unsaved
@@ -45,7 +47,13 @@ def attempt(action: Callable[[], object], news: str = "") -> None:
 
 
 def save(visit: Visit, command: Callable[[Commands], object], news: str = "") -> None:
-    attempt(lambda: command(visit.commands), news)
+    def act() -> None:
+        try:
+            command(visit.commands)
+        except ConflictError as error:
+            raise InputError(in_words(visit.project, error)) from error
+
+    attempt(act, news)
 
 
 def heading(visit: Visit, snapshot: Snapshot, title: str, summary: str) -> None:
