@@ -61,6 +61,11 @@ def test_an_answer_gets_no_credit_for_an_import_that_arrived_with_it():
     assert Trend.from_history(steps).recent("moved").tolist() == [4]
 
 
+def test_answers_that_arrived_together_divide_the_rows_that_they_moved():
+    steps = answers(3, None, True) + answers(1, 40, True) + answers(1, None, True)
+    assert Trend.from_history(steps).recent("moved").tolist() == [10] * 4
+
+
 def test_labels_are_answers_that_can_be_foreseen(birds):
     do = Commands(birds, "ann")
     for row in (0, 1, 89):

@@ -26,8 +26,8 @@ def implied_by_others(pairs: np.ndarray, same: np.ndarray) -> np.ndarray:
     implied = np.ones(len(ends), dtype=bool)
     by_age = sp.csr_matrix((must + 1.0, tuple(ends[must].T)), shape=(len(rows), len(rows)))
     implied[minimum_spanning_tree(by_age).data.astype(int) - 1] = False
-    groups = np.sort(components(len(rows), ends[must])[ends[cannot]], axis=1)
-    implied[cannot[np.unique(groups, axis=0, return_index=True)[1]]] = False
+    low, high = np.sort(components(len(rows), ends[must])[ends[cannot]]).astype(np.int64).T
+    implied[cannot[np.unique(low * len(rows) + high, return_index=True)[1]]] = False
     return implied
 
 

@@ -66,23 +66,21 @@ class Trend:
 
     @classmethod
     def from_history(cls, steps: Sequence[Step]) -> Self:
-        answers: list[tuple[int | None, bool | None]] = []
-        scores, breaks, mixed = list[tuple[int, float]](), [], False
+        answers, scores, breaks = list[Step](), list[tuple[int, float]](), []
         for step in steps:
             if words := _break_in_words(step):
                 breaks.append(Break(len(answers), step.kind, words))
-            elif step.kind in ANSWERS and (step.n_pairs or step.n_pinned):
-                answers.append((None if mixed else step.moved, step.predicted))
-            # The last of the edits that arrive together carries the rows that all of them moved.
-            mixed = step.moved is None and (mixed or bool(words))
+            elif _is_answer(step):
+                answers.append(step)
             if step.kind == Kind.DATA:  # the rows, or the label column, may be others now
                 scores.clear()
             if step.agreement is not None:
                 scores.append((len(answers), step.agreement))
         numbers = pd.RangeIndex(1, len(answers) + 1)
+        measured = {"moved": _moved(steps), "predicted": [step.predicted for step in answers]}
         batches = [step for step in steps if step.kind in BATCHES]
         return cls(
-            pd.DataFrame(answers, numbers, ["moved", "predicted"]).astype(float),
+            pd.DataFrame(measured, numbers).astype(float),
             pd.Series([score for _, score in scores], [at for at, _ in scores], float),
             breaks,
             sum(step.n_pairs for step in batches),
@@ -119,7 +117,7 @@ class Trend:
                 reason = f"{counted(count, 'answer')} since {self.breaks[-1].words}. {reason}"
             return Advice("early", "Too few answers to tell", reason)
         each = float(moved.mean())
-        effect = f"the last {WINDOW} moved {rounded(each)} rows each, on average"
+        effect = f"the last {len(moved)} moved {rounded(each)} rows each, on average"
         # A pair may well move one of its own rows, however settled the clusters are.
         if each > max(SETTLED_SHARE * n_rows, 0.5):
             reason = f"Answers still reshape the clusters: {effect}."
@@ -131,6 +129,23 @@ class Trend:
         return Advice(
             "settled", "A good place to stop", f"Answers hardly change the clusters: {effect}."
         )
+
+
+def _is_answer(step: Step) -> bool:
+    return step.kind in ANSWERS and bool(step.n_pairs or step.n_pinned)
+
+
+def _moved(steps: Sequence[Step]) -> list[float | None]:
+    """Edits that arrive together have one count. Answers divide it, unless a break is among them."""
+    found, together = list[float | None](), list[Step]()
+    for step in steps:
+        together.append(step)
+        if step.moved is not None:
+            count = sum(map(_is_answer, together))
+            theirs = _is_answer(step) and not any(map(_break_in_words, together))
+            found += [step.moved / count if theirs else None] * count
+            together = []
+    return found + [None] * sum(map(_is_answer, together))
 
 
 def _break_in_words(step: Step) -> str | None:

@@ -16,10 +16,14 @@ def set_goal(project: Project, example: str) -> None:
         project.put_result(RESULT, GOALS[example])
 
 
+def goal_of(project: Project) -> str | None:
+    goal = project.get_result(RESULT)
+    return goal if goal in GOALS.values() else None
+
+
 def goal_strip(project: Project, start_page: str) -> None:
     """Say the goal, and offer the same rows with another one."""
-    goal = project.get_result(RESULT)
-    if goal not in GOALS.values():
+    if not (goal := goal_of(project)):
         return
     with st.container(key="goal", horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.html(tag("p", tag("b", f"Your goal: sort the tiles by {goal}."), HOW))

@@ -21,7 +21,7 @@ def trend_charts(project: Project, snapshot: Snapshot, trend: Trend) -> None:
     columns = st.columns(2 if truth is None else 3, border=True)
     with columns[0]:
         moved, recent = trend.answers["moved"], trend.recent("moved")
-        bars = go.Bar(x=moved.index, y=moved, marker_color=ACCENT, hovertemplate="%{y:,} rows")
+        bars = go.Bar(x=moved.index, y=moved, marker_color=ACCENT, hovertemplate="%{y:,.0f} rows")
         reading = rounded(recent.mean()), f"on average over the last {len(recent)}"
         _caption("Rows moved per answer", *(reading if len(recent) else NO_READING))
         _chart(bars, trend, "moved", range=[0, max(4, moved.fillna(0).max() * 1.05)])
