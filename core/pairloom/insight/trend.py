@@ -136,7 +136,7 @@ def _is_answer(step: Step) -> bool:
 
 
 def _moved(steps: Sequence[Step]) -> list[float | None]:
-    """Edits that arrive together have one count. Answers divide it, unless a break is among them."""
+    """Edits that arrive together have one count, which is divided if no break is among them."""
     found, together = list[float | None](), list[Step]()
     for step in steps:
         together.append(step)
