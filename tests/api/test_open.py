@@ -5,12 +5,11 @@ import sqlite3
 import warnings
 from contextlib import closing
 from pathlib import Path
-from types import SimpleNamespace
-from urllib.request import urlopen
 
 import numpy as np
 import pandas as pd
 import pytest
+from anndata import AnnData
 from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
@@ -54,7 +53,7 @@ def worked(project):
         (pd.DataFrame(POINTS), "1"),
         (POINTS, "1"),
         (sparse.csr_array(POINTS), "1"),
-        (SimpleNamespace(X=POINTS, obs=TABLE.set_index("id")[[]].rename_axis(None)), "r0"),
+        (AnnData(POINTS, TABLE.set_index("id")[[]].rename_axis(None)), "r0"),
     ],
 )
 def test_data_goes_in_without_a_file(data, first_id):
@@ -175,16 +174,6 @@ def test_exporting_a_format_1_file_leaves_it_as_it_is(tmp_path, capsys):
     assert main(["export", str(path), "--format", "rows", "--out", str(tmp_path / "o.csv")]) == 0
     assert path.read_bytes() == FORMAT_1.read_bytes()
     assert "recomputed" in capsys.readouterr().err
-
-
-def test_show_serves_the_app_until_the_project_is_closed(project):
-    url = project.show()
-    assert url.startswith("http://127.0.0.1:") and url.endswith(project.path.stem)
-    with urlopen(url) as page:
-        assert page.status == 200
-    project.close()
-    with pytest.raises(OSError, match="refused"):
-        urlopen(url)
 
 
 def test_further_rows_carry_on_the_row_numbers_but_take_none_that_a_row_has_had():

@@ -14,7 +14,7 @@ from pairloom.exchange.pairs import left_out, write_pairs
 from pairloom.exchange.project_file import write_project
 from pairloom.exchange.report import render_report
 from pairloom.exchange.rows import export_clusters, export_rows
-from pairloom.exchange.tables import kind_of
+from pairloom.exchange.tables import KINDS, ROW_KINDS, kind_of
 from pairloom.numeric.progress import Progress
 from pairloom.project import Project, home
 from pairloom.ui.palette import cluster_colour
@@ -42,7 +42,7 @@ def export(
         elif format == "report":
             _write_report(project, file, progress)
         else:
-            kind = kind_of(out)
+            kind = kind_of(out, KINDS if format == "clusters" else ROW_KINDS)
             project.prepare(progress)
             if format == "clusters":
                 export_clusters(project, file, kind)

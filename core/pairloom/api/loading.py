@@ -1,6 +1,7 @@
 """From what a user hands over to a dataset, the roles of its columns and a stored project."""
 
 import os
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from inspect import signature
@@ -9,22 +10,22 @@ from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from scipy import sparse
 
 from pairloom.data import Dataset, Role, Schema, guess_schema, limits, read_dataset
+from pairloom.data.readers.annotated import annotated_dataset
 from pairloom.data.readers.arrays import array_dataset, check_vectors
-from pairloom.data.readers.decimals import with_decimal_marks
-from pairloom.data.readers.grid import unique_names
-from pairloom.data.readers.records import typed_dataset, with_range_index
+from pairloom.data.readers.frames import frame_dataset
 from pairloom.data.readers.source import ReadOptions
+from pairloom.data.readers.turning import turned_if_asked
 from pairloom.data.schema import Scaling
 from pairloom.data.wording import listed
 from pairloom.errors import InputError
-from pairloom.project import Library, Project
+from pairloom.project import Library, Project, inside
 from pairloom.project.library import SUFFIX, check_settings
 
 Names = str | Sequence[str]
+COUNTS = "counts"
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Columns:
     """What goes before an option's name in a message."""
 
     def schema(self, dataset: Dataset) -> Schema:
-        if self.scaling not in (scalings := get_args(Scaling)):
+        if self.scaling not in (scalings := (*get_args(Scaling), COUNTS)):
             raise InputError(f"scaling must be {' or '.join(scalings)}; got {self.scaling!r}.")
         schema = guess_schema(dataset, self._roles(dataset))
         logged = tuple(self._column(dataset, "log", typed) for typed in _each(self.log))
@@ -51,10 +52,12 @@ class Columns:
             raise InputError(
                 f"{self.prefix}log: {others[0]!r} is not among the columns compared as numbers."
             )
+        counts = self.scaling == COUNTS or (schema.counts and self.scaling == "auto" and not logged)
         return replace(
             schema,
+            counts=counts,
             logged=logged or schema.logged,
-            scaling=self.scaling,
+            scaling="auto" if counts else self.scaling,
             text_model=str(self.text_model),
             picture_model=str(self.picture_model),
         )
@@ -108,9 +111,13 @@ def open_stored(
             raise InputError(f"{path}: No such file or directory")
         return library.open(path.stem) if library.holds(path) else library.adopt(path)
     dataset = as_dataset(data, reading)
-    if _is_anndata(data) and not columns.id:
-        columns = replace(columns, id=dataset.table.columns[0])
     return library.create(dataset, columns.schema(dataset), n_clusters, seed=seed, method=method)
+
+
+def bring_back_work(library: Library, project: Project) -> None:
+    """Take in what was done inside a cluster in the app by someone who has yet to go back."""
+    for work in inside.waiting(library, project):
+        inside.bring_back(library, project, work.project_id, work.authors[-1])
 
 
 def as_dataset(data: Any, reading: Mapping[str, Any], like: Dataset | None = None) -> Dataset:
@@ -122,16 +129,15 @@ def as_dataset(data: Any, reading: Mapping[str, Any], like: Dataset | None = Non
     if for_files := {name for name in reading if reading[name] is not None} - {
         "vectors",
         "decimal",
+        "transpose",
     }:
         raise InputError(f"{listed(sorted(for_files))} can be given only with a file.")
-    usual = like.original.vector_column if like else None
+    usual = like.original.vector_source if like else None
     options = replace(ReadOptions(**reading), usual_vectors=usual)
     if isinstance(data, pd.DataFrame):
-        dataset = _from_frame("DataFrame", data, options)
+        dataset = frame_dataset("DataFrame", data, options)
     elif _is_anndata(data):
-        cells = data.obs.rename_axis(data.obs.index.name or "obs_names")
-        described = _from_frame("AnnData", cells.reset_index(allow_duplicates=True), options)
-        dataset = replace(described, vectors=_from_array(data.X).vectors)
+        dataset = annotated_dataset("AnnData", data.to_memory() if data.isbacked else data, options)
     elif isinstance(data, np.ndarray) or sparse.issparse(data):
         dataset = _from_array(data)
     else:
@@ -141,6 +147,7 @@ def as_dataset(data: Any, reading: Mapping[str, Any], like: Dataset | None = Non
     if not dataset.n_rows:
         raise InputError(f"The {dataset.name} has no rows.")
     limits.check_shape(dataset.name, *dataset.table.shape)
+    dataset = turned_if_asked(dataset, options.transpose)
     if dataset.vectors is not None:
         check_vectors(dataset.name, dataset.vectors)
     return dataset
@@ -151,18 +158,8 @@ def _each(names: Names) -> list[str]:
 
 
 def _is_anndata(data: Any) -> bool:
-    return isinstance(getattr(data, "obs", None), pd.DataFrame) and hasattr(data, "X")
-
-
-def _from_frame(name: str, frame: pd.DataFrame, options: ReadOptions) -> Dataset:
-    frame = frame.set_axis(unique_names([str(column) for column in frame.columns]), axis=1)
-    for column in frame.columns[frame.dtypes == "object"]:
-        try:
-            pa.array(frame[column], from_pandas=True)
-        except pa.ArrowException:  # such as numbers among words
-            frame[column] = frame[column].astype("str")
-    dataset = typed_dataset(name, with_range_index(pa.Table.from_pandas(frame)), options)
-    return with_decimal_marks(dataset, options.decimal, point_is_usual=True)
+    anndata = sys.modules.get("anndata")
+    return anndata is not None and isinstance(data, anndata.AnnData)
 
 
 def _from_array(array: Any) -> Dataset:

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from pairloom.api import exporting
-from pairloom.api.loading import as_dataset
+from pairloom.api.loading import as_dataset, bring_back_work
 from pairloom.api.showing import AppServer, present
 from pairloom.data import Dataset, carry_over, column_text
 from pairloom.data.wording import listed
@@ -59,7 +59,7 @@ class OpenProject:
 
     def rows(self) -> pd.DataFrame:
         """Return each row's `cluster`, `cluster_name` and `confidence`, by id."""
-        return pd.DataFrame(cluster_columns((now := self._now).placement), _index(now.ids))
+        return pd.DataFrame(cluster_columns((now := self._now).placement, now), _index(now.ids))
 
     def new_rows(self) -> pd.DataFrame:
         """Return the rows that came with the latest data, with `novel` for those unlike any."""
@@ -73,6 +73,9 @@ class OpenProject:
             "rows": list(now.sizes.values()),
             "locked": [cluster in now.locked for cluster in now.sizes],
         }
+        for title, texts in {"theme": now.themes, "description": now.descriptions}.items():
+            if texts:
+                columns[title] = [texts.get(cluster, "") for cluster in now.sizes]
         return pd.DataFrame(columns, pd.Index(now.clusters, name="cluster") + 1)
 
     def pairs(self) -> pd.DataFrame:
@@ -98,7 +101,7 @@ class OpenProject:
         now, new = self._now, self._read(data, reading)
         named = (column := now.source.schema.id_column) and column in new.table
         ids = column_text(new, str(column)) if named else pd.RangeIndex(1, new.n_rows + 1)
-        return pd.DataFrame(cluster_columns(now.place(new)), _index(ids))
+        return pd.DataFrame(cluster_columns(now.place(new), now), _index(ids))
 
     def link(self, a: str, b: str, same: bool) -> None:
         """Say that two rows belong together, or apart."""
@@ -194,6 +197,7 @@ class OpenProject:
 
     def export(self, format: str, path: str | os.PathLike[str]) -> None:
         """Write what `pairloom export` writes."""
+        bring_back_work(self._library, self._project)
         exporting.export(self._project, format, Path(path))
 
     def show(self) -> str:
@@ -212,6 +216,7 @@ class OpenProject:
 
     @property
     def _now(self) -> Snapshot:
+        bring_back_work(self._library, self._project)
         return self._project.snapshot()
 
     @property

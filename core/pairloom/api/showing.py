@@ -1,12 +1,15 @@
 """The app in a process of its own, on loopback, beside a script or a notebook."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
 import time
 import weakref
 import webbrowser
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from pairloom.errors import InputError
@@ -23,12 +26,13 @@ class AppServer:
             port = probe.getsockname()[1]
         flags = [f"--server.address={LOOPBACK}", f"--server.port={port}", "--server.headless=true"]
         self.url = f"http://{LOOPBACK}:{port}"
-        self._process = subprocess.Popen(
-            [sys.executable, "-m", "pairloom", *flags],
-            env=os.environ | {"PAIRLOOM_HOME": str(home)},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-        )
+        with _interrupts_held():
+            self._process = subprocess.Popen(
+                [sys.executable, "-m", "pairloom", *flags],
+                env=os.environ | {"PAIRLOOM_HOME": str(home)},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+            )
         self.stop = weakref.finalize(self, _end, self._process)
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not _is_listening(port):
@@ -49,6 +53,19 @@ def present(url: str) -> None:
         ipython.display.display(ipython.display.IFrame(url, "100%", FRAME_HEIGHT))
     elif sys.stdin and sys.stdin.isatty():
         webbrowser.open(url)
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Jupyter's stop button signals the kernel's children too. One started here never gets it."""
+    if sys.platform == "win32":  # there, only the kernel is told
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _is_listening(port: int) -> bool:

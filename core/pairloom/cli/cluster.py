@@ -49,7 +49,7 @@ def register(subparsers: argparse._SubParsersAction) -> None:
         "--out",
         metavar="FILE",
         type=Path,
-        help=".csv, .tsv, .xlsx or .parquet; default: CSV on standard output",
+        help=".csv, .tsv, .xlsx, .parquet or .h5ad; default: CSV on standard output",
     )
     add_method_option(parser)
     add_source_options(parser)
@@ -59,10 +59,10 @@ def register(subparsers: argparse._SubParsersAction) -> None:
 def run(args: argparse.Namespace) -> None:
     with open_output(args.out, [*source_files(args), *args.pairs]) as file:
         from pairloom.exchange.rows import displaced, labelled_rows, write_rows
-        from pairloom.exchange.tables import kind_of
+        from pairloom.exchange.tables import ROW_KINDS, kind_of
         from pairloom.project import Commands, Project
 
-        kind = kind_of(args.out)
+        kind = kind_of(args.out, ROW_KINDS)
         dataset, schema = load_source(args)
         project = Project.in_memory(
             dataset, schema, args.clusters or "auto", args.seed, args.method
@@ -73,7 +73,7 @@ def run(args: argparse.Namespace) -> None:
         if args.pairs and args.clusters not in (None, project.clustering().n_clusters):
             Commands(project, "").set_count(args.clusters)
         snapshot = project.prepare(show_progress)
-        named = bool(snapshot.names or snapshot.blank.any())
+        named = bool(snapshot.names or snapshot.blank.any() or kind == "h5ad")
         rows = labelled_rows(dataset, project.ids, snapshot, with_names=named)
         added = rows.columns[len(dataset.table.columns) :]
         for old, new in displaced(dataset.table.columns, added).items():

@@ -33,7 +33,7 @@ def register(subparsers: argparse._SubParsersAction) -> None:
         type=Path,
         required=True,
         help="a .zip bundles pairs with ids and features; tables may be .csv, .tsv, .xlsx or "
-        ".parquet; - is standard output",
+        ".parquet, and rows .h5ad; - is standard output",
     )
     parser.add_argument(
         "--new",
@@ -64,6 +64,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _find(wanted: str) -> "Project":
     """Open a project by its id, its file or its name, in that order."""
+    from pairloom.api.loading import bring_back_work
     from pairloom.project import Library, Project, home
 
     library = Library(home())
@@ -73,7 +74,8 @@ def _find(wanted: str) -> "Project":
         return Project.from_file(Path(wanted))
     found = found or [each for each in stored if each.name.casefold() == wanted.casefold()]
     if len(found) == 1:
-        return library.open(found[0].id)
+        bring_back_work(library, project := library.open(found[0].id))
+        return project
     if not found and Path(wanted).is_file():
         return Project.from_file(Path(wanted))
     choices = "; ".join(f"{each.id} ({each.name!r})" for each in (found or stored)[:10])

@@ -16,7 +16,7 @@ READING = {
     "decimal": ("MARK", str, "point or comma"),
     "encoding": ("NAME", str, "the text encoding, such as cp1251"),
     "header_row": ("N", int, "the row of column names, from 1; 0 if there is none"),
-    "vectors": ("COL", str, "the column that holds each row's vector, or none"),
+    "vectors": ("COL", str, "the column of vectors, or none; in an .h5ad, a layer or embedding"),
     "picture_column": ("COL", str, "the column that names each row's picture"),
     "orient": ("LAYOUT", str, "whether a JSON object's outer keys are its columns or its index"),
 }
@@ -32,7 +32,7 @@ CHOICES = ("scaling", "text_model", "picture_model")
 
 def add_source_options(parser: argparse.ArgumentParser) -> None:
     """Add FILE, as `args.file`, and the options that `load_source` reads."""
-    parser.add_argument("file", metavar="FILE", type=Path, help="a table, vectors or images")
+    parser.add_argument("file", metavar="FILE", type=Path, help="a table, vectors, cells or images")
     columns = parser.add_argument_group("columns (guessed unless given)")
     for option, (metavar, meaning) in COLUMNS.items():
         columns.add_argument(
@@ -40,9 +40,9 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
         )
     columns.add_argument(
         "--scaling",
-        choices=("auto", "each", "together"),
+        choices=("auto", "each", "together", "counts"),
         default="auto",
-        help="standardise each column of numbers, or keep them on one scale",
+        help="standardise each column of numbers, keep them on one scale, or take them as counts",
     )
     columns.add_argument(
         "--text-model",
@@ -75,10 +75,13 @@ def add_reading_options(parser: argparse.ArgumentParser, title: str = "reading")
     for option, (metavar, kind, meaning) in READING.items():
         flag = "--" + option.replace("_", "-")
         reading.add_argument(flag, metavar=metavar, type=kind, help=meaning)
+    reading.add_argument(
+        "--transpose", action="store_true", default=None, help="the samples are the columns"
+    )
 
 
 def reading(args: argparse.Namespace) -> dict[str, Any]:
-    return {option: getattr(args, option) for option in READING}
+    return {option: getattr(args, option) for option in (*READING, "transpose")}
 
 
 def given_columns(args: argparse.Namespace) -> "Columns":

@@ -29,7 +29,7 @@ def with_counts_noticed(
 
     Sparse vectors without names are left alone: they are more often words than genes.
     """
-    vectors = dataset.vectors
+    vectors, fractions = dataset.vectors, set(fractions)
     columns = [name for name in schema.columns(Role.NUMBER) if name not in fractions]
     if vectors is not None and dataset.genes:
         counts = are_gene_counts(vectors)

@@ -54,7 +54,7 @@ def _turned(dataset: Dataset) -> Dataset:
     table, commas = dataset.table, set(dataset.decimal_comma)
     numbers = {name: parse_numbers(cells, name in commas) for name, cells in table.items()}
     described = [name for name in table if _describes_rows(name, table[name], numbers[name])]
-    samples = [name for name in table if name not in set(described)]
+    samples = table.columns.drop(described).tolist()
     if not samples:
         raise InputError(f"{dataset.name} has no columns of numbers, so it cannot be turned.")
     titles = column_text(dataset, described[0]).tolist() if described else [""] * len(table)

@@ -57,12 +57,13 @@ def row_downloads(visit: Visit, new: Dataset | None = None) -> None:
     except InputError as error:
         too_big = plain(error)
     usual = usual_kind(dataset)
+    labels = LABELS | ({"h5ad": "AnnData"} if usual == "h5ad" or dataset.genes else {})
     with st.container(horizontal=True, gap="xsmall"):
-        for kind in sorted(LABELS, key=lambda kind: kind != usual):
+        for kind in sorted(labels, key=lambda kind: kind != usual):
             refusal = too_big if kind == "xlsx" else None
             download(
                 visit,
-                LABELS[kind],
+                labels[kind],
                 f"{stem((new or project).name)}-clustered.{kind}",
                 partial(export_rows, kind=kind, new=new),
                 key=f"{'new' if new else 'rows'}-{kind}",

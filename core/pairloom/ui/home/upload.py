@@ -3,7 +3,8 @@
 import re
 import tempfile
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -13,7 +14,10 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pairloom.data import AmbiguousFileError, Dataset, read_dataset, sheet_names
+from pairloom.data.original import Annotated
 from pairloom.data.readers import ARRAY_SUFFIXES
+from pairloom.data.readers.tenx import tenx_files
+from pairloom.data.readers.turning import seems_turned
 from pairloom.data.readers.vector_columns import NO_COLUMN
 from pairloom.data.scratch import scratch_folder, sweep
 from pairloom.data.wording import listed
@@ -44,6 +48,12 @@ CHOICES = {
         "utf-16-le": "UTF-16",
     },
 }
+MATRICES = {
+    "X": "Their genes",
+    "raw": "Their genes, as first kept",
+    "layers": "Their genes, from a layer",
+    "obsm": "The file's own embedding",
+}
 JSON_LAYOUTS = {"columns": "Outer keys are columns", "index": "Outer keys are rows"}
 
 
@@ -55,6 +65,8 @@ class Upload:
     options: dict[str, Any] = field(default_factory=dict)
     sheets: list[str] = field(default_factory=list)
     vector_columns: list[str] = field(default_factory=list)
+    may_turn: bool = False
+    """Whether the rows are named like genes, so that turning the table is offered at once."""
     dataset: Dataset | None = None
     form: RoleForm | None = None
     problem: str = ""
@@ -94,9 +106,13 @@ class Upload:
                 # Arrow's own allocator never hands a discarded table's memory back.
                 pa.set_memory_pool(pa.system_memory_pool())
                 path, extras = _parts(self.paths)
-                self.sheets = sheet_names(extras.get("metadata", path)) or sheet_names(path)
+                tables = filter(Path.is_file, [extras.get("metadata", path), path])
+                self.sheets = next(filter(None, map(sheet_names, tables)), [])
                 with st.spinner(f"Reading {plain(path.name)}"):
                     self.dataset = read_dataset(path, like=like, **extras, **self.options)
+                if path.is_dir():
+                    self.dataset = replace(self.dataset, name=self.paths[0].name)
+                self.may_turn |= seems_turned(self.dataset)
                 self._offer([self.dataset.original.vector_column])
             except InputError as error:
                 self.problem, self.needs_option = str(error), isinstance(error, AmbiguousFileError)
@@ -106,7 +122,7 @@ class Upload:
     def discard(self) -> None:
         self._unread()
         self.paths, self.options, self.sheets, self.key = [], {}, [], uuid4().hex
-        self.vector_columns = []
+        self.vector_columns, self.may_turn = [], False
         if self._scratch:
             self._scratch.cleanup()
             self._scratch = None
@@ -121,6 +137,9 @@ class Upload:
 
 def _parts(paths: list[Path]) -> tuple[Path, dict[str, Any]]:
     """Sort files into the data, its metadata table and its pictures."""
+    if found := tenx_files(path.name for path in paths):
+        others = [path for path in paths if not any(path.name in files for files in found)]
+        return paths[0].parent, dict(zip(["metadata"], others, strict=False))
     zips = [path for path in paths if path.suffix.lower() == ".zip"]
     rest = sorted(
         (p for p in paths if p not in zips), key=lambda p: p.suffix.lower() not in ARRAY_SUFFIXES
@@ -160,11 +179,11 @@ def reading_options(upload: Upload) -> None:
         index = list(choices).index(chosen) if chosen in choices else 0
         st.selectbox(label, choices, index, choices.__getitem__, **control(option))
 
-    if upload.problem:
-        st.error(plain(upload.problem), icon=":material/error:")
-    if len(upload.sheets) > 1:
-        select("Sheet", "sheet", {"": "The largest"} | {name: name for name in upload.sheets})
-    with st.expander("Reading options", upload.needs_option), st.container(horizontal=True):
+    def turning() -> None:
+        chosen, hint = bool(upload.options.get("transpose")), "Turns the table on its side."
+        st.toggle("The samples are the columns", chosen, help=hint, **control("transpose"))
+
+    def table_options() -> None:
         if columns := upload.vector_columns:
             select(
                 "Vector column", "vectors", {name: name for name in columns} | {NO_COLUMN: "None"}
@@ -187,5 +206,25 @@ def reading_options(upload: Upload) -> None:
             help="The row that names the columns; 0 if none does.",
             **control("header_row"),
         )
+        if not upload.may_turn:
+            turning()
+
+    if upload.problem:
+        st.error(plain(upload.problem), icon=":material/error:")
+    if len(upload.sheets) > 1:
+        select("Sheet", "sheet", {"": "The largest"} | {name: name for name in upload.sheets})
+    if upload.dataset and (cells := upload.dataset.original.annotated):
+        if len(cells.places) > 1:
+            index, label = list(cells.places).index(cells.compared), "Compare the cells by"
+            st.selectbox(label, cells.places, index, partial(_matrix, cells), **control("vectors"))
+    else:
+        if upload.may_turn:
+            turning()
+        with st.expander("Reading options", upload.needs_option), st.container(horizontal=True):
+            table_options()
     with st.expander("Add a metadata table or a ZIP of pictures"):
         uploader(upload, "Files to add", "collapsed")
+
+
+def _matrix(cells: Annotated, name: str) -> str:
+    return f"{MATRICES[cells.places[name].partition('/')[0]]} ({name})"
