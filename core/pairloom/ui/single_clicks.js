@@ -8,6 +8,7 @@ const STEPPERS = [
   ".count",
   ".zoom",
   ".eye",
+  ".pager",
   ".st-key-undo",
   ".st-key-redo",
   "[data-testid=stNumberInput]",
