@@ -55,7 +55,7 @@ def search_pairs(project: Project, table: pd.DataFrame, query: str) -> pd.DataFr
     for column in ("author", "note"):
         found |= _contains(table[column], query)
     # The ids of rows in the data are searched as they are shown, since they may spell a label.
-    named = rows[:1] if len(rows) and shown_ids(project.source)[rows[0]] == query else []
+    named = rows[:1][shown_ids(project.source)[rows[:1]] == query]
     exact = table["row_a"].isin(named) | table["row_b"].isin(named)
     for end in ("a", "b"):
         missing = table[f"row_{end}"] < 0

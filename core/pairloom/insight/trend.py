@@ -15,20 +15,20 @@ WINDOW = 20
 SETTLED_SHARE = 0.002  # of the rows, moved by the average recent answer
 WELL_PREDICTED = 0.75
 ANSWERS = (Kind.PAIR, Kind.ANSWER, Kind.FLIP, Kind.GROUP, Kind.APART, Kind.LABEL, Kind.NONE_OF)
-BATCHES = {
+BATCHES: dict[str, str] = {
     Kind.IMPORT: "the import",
     Kind.COLUMN: "pairs were taken from a column",
     Kind.LABEL_COLUMN: "labels were taken from a column",
     Kind.AUDIT: "the check's answers were kept",
 }
-SETTINGS = {
+SETTINGS: dict[str, str] = {
     Kind.COUNT: "the number of clusters changed",
     Kind.METHOD: "the method changed",
     Kind.MERGE: "the merge",
     Kind.SPLIT: "the split",
     Kind.DATA: "the data changed",
 }
-BREAKS: dict[str, str] = {**BATCHES, **SETTINGS, Kind.RECLUSTER: "re-clustering"}
+BREAKS = {**BATCHES, **SETTINGS, Kind.RECLUSTER: "re-clustering"}
 
 
 def rounded(rows: float) -> str:
