@@ -27,7 +27,7 @@ def features_of(texts):
 def test_keywords_are_whole_words_in_any_script(first, second, words):
     texts = pd.Series(first * 5 + second * 5)
     sample = Sample.from_members({0: np.arange(10), 1: np.arange(10, 20)}, 100)
-    assert keywords(texts, sample, 1) == [[word] for word in words]
+    assert [*map(list, keywords(texts, sample, 1))] == [[word] for word in words]
 
 
 def test_an_emoji_weighs_as_much_as_a_word():

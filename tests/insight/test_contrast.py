@@ -76,5 +76,7 @@ def test_a_lone_cluster_has_no_traits():
 def test_keywords_leave_out_what_every_cluster_says():
     texts = pd.Series(["My bank card is lost", "bank card stolen"] * 5 + ["the bank refund"] * 10)
     sample = whole(np.repeat([0, 1], 10))
-    assert keywords(texts, sample, 5) == [["card", "lost", "stolen"], ["refund"]]
-    assert keywords(pd.Series([""] * 20), sample, 5) == [[], []]
+    cards, refunds = keywords(texts, sample, 5)
+    assert list(cards.items()) == [("card", (1, 0)), ("lost", (0.5, 0)), ("stolen", (0.5, 0))]
+    assert refunds == {"refund": (1, 0)}
+    assert keywords(pd.Series([""] * 20), sample, 5) == [{}, {}]

@@ -5,18 +5,22 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from pairloom.data import Dataset, Role, Schema, column_codes, column_numbers
-from pairloom.data.features.extremes import missing_codes, without
+from pairloom.data import Dataset, Role, Schema, column_codes
 from pairloom.data.features.words import joined_text
 from pairloom.insight.contrast import (
     CategoryContrast,
+    Keywords,
     NumberContrast,
     Sample,
     Trait,
     keywords,
+    marker_genes,
+    measured,
+    number_columns,
     strongest_traits,
 )
 from pairloom.insight.geometry import Centres, exemplars, members_by_cluster
+from pairloom.insight.hidden_label import shown_columns
 from pairloom.insight.rows import take_rows
 from pairloom.insight.shares import share_of_rows
 from pairloom.numeric.sampling import thinned
@@ -25,6 +29,7 @@ from pairloom.project.cache import content_key
 from pairloom.project.source import Source
 
 SAMPLE_ROWS, SAMPLE_CELLS = 30_000, 2_000_000
+GENE_SAMPLE_ROWS = 3000
 N_EXAMPLES, N_TRAITS, N_KEYWORDS = 24, 8, 10
 EXEMPLAR_POOL = 200
 MAX_CATEGORIES = 1000
@@ -47,14 +52,15 @@ class ClusterProfile:
     closest: list[int]
     """The other clusters, the most similar first."""
     traits: list[Trait]
-    keywords: list[str]
+    keywords: Keywords
+    """Its words, or else its genes."""
     known_label: tuple[str, float] | None
     """The commonest value of the label column, and its share of the labelled rows."""
 
     @property
     def summary(self) -> str:
         """One line on what sets the cluster apart; empty if no column or word does."""
-        parts = [", ".join(self.keywords[:6]), *(trait.sentence for trait in self.traits[:3])]
+        parts = [", ".join([*self.keywords][:6]), *(trait.sentence for trait in self.traits[:3])]
         return "; ".join(filter(None, parts))
 
 
@@ -80,10 +86,10 @@ def _profiles(source: Source, snapshot: Snapshot) -> list[ClusterProfile]:
     labels, confidence, schema = snapshot.labels, snapshot.confidence, source.schema
     members = members_by_cluster(labels)
     budget = min(SAMPLE_ROWS, SAMPLE_CELLS // max(len(schema.roles), 1))
-    sample = Sample.from_members(members, budget)
+    sample = Sample.from_members(members, GENE_SAMPLE_ROWS if source.expression else budget)
     table = take_rows(source.dataset, sample.rows)
-    contrasts = _contrasts(table, schema, sample)
-    words = _keywords(table, schema, sample)
+    contrasts = _contrasts(source, table, sample)
+    words = _keywords(source, table, sample)
     known_labels = _known_labels(table, schema, sample)
     centres = Centres(snapshot.embedding, labels)
 
@@ -124,28 +130,24 @@ def _borderline(
 
 
 def _contrasts(
-    table: Dataset, schema: Schema, sample: Sample
+    source: Source, table: Dataset, sample: Sample
 ) -> list[NumberContrast | CategoryContrast]:
     contrasts: list[NumberContrast | CategoryContrast] = [
-        NumberContrast(column, _measured(table, column), sample)
-        for column in schema.columns(Role.NUMBER)
+        NumberContrast(column, measured(table, column), sample) for column in number_columns(source)
     ]
     # Display-only columns count too: a cluster that is just one batch is worth knowing about.
-    for column in schema.columns(Role.CATEGORY, Role.DISPLAY):
+    for column in shown_columns(source, Role.CATEGORY, Role.DISPLAY):
         if table.table[column].nunique() <= min(MAX_CATEGORIES, table.n_rows // 2):
             contrasts.append(CategoryContrast(column, *column_codes(table, column), sample))
     return contrasts
 
 
-def _measured(table: Dataset, column: str) -> np.ndarray:
-    values = column_numbers(table, column)
-    return without(values, missing_codes(values))
-
-
-def _keywords(table: Dataset, schema: Schema, sample: Sample) -> list[list[str]]:
-    if not (columns := schema.columns(Role.TEXT)):
-        return [[] for _ in sample.clusters]
-    return keywords(joined_text(table, columns), sample, N_KEYWORDS)
+def _keywords(source: Source, table: Dataset, sample: Sample) -> list[Keywords]:
+    if columns := source.schema.columns(Role.TEXT):
+        return keywords(joined_text(table, columns), sample, N_KEYWORDS)
+    if source.expression:
+        return marker_genes(source.expression, sample, N_KEYWORDS)
+    return [{} for _ in sample.clusters]
 
 
 def _known_labels(table: Dataset, schema: Schema, sample: Sample) -> list[tuple[str, float] | None]:

@@ -8,10 +8,15 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
+from pairloom.data import Dataset, Role, column_numbers
 from pairloom.data.cells import matches, trimmed
+from pairloom.data.expression import Expression
+from pairloom.data.features.extremes import missing_codes, without
 from pairloom.data.texts import count_words
 from pairloom.insight.geometry import membership_matrix
 from pairloom.insight.phrases import SLIGHT_WORDS, STOP_WORDS
+from pairloom.insight.ranks import rank_groups
+from pairloom.project.source import Source
 
 MIN_QUOTA = 40
 MIN_STRENGTH = 0.2
@@ -22,6 +27,10 @@ MIN_LIFT = 1.5
 # A lone Chinese character is often half of a word that the dictionary lacks.
 FRAGMENT_WEIGHT = 0.25
 CONTRACTIONS = r"(?i)\b[a-z]+n['’]t\b|['’](s|m|d|ve|ll|re)\b"
+GENE_CHANCE = 0.01
+
+Keywords = dict[str, tuple[float, float]]
+"""Words or genes, the best first, with the shares of a cluster and of the rest that have it."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +91,18 @@ class Sample:
 def format_number(value: float) -> str:
     """Show about four significant digits, and whole numbers in full."""
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
+
+
+def number_columns(source: Source) -> list[str]:
+    """Return the compared columns of numbers, but for genes: their raw counts would rank depth."""
+    genes = source.expression.genes if source.expression else ()
+    return [column for column in source.schema.columns(Role.NUMBER) if column not in genes]
+
+
+def measured(table: Dataset, column: str) -> np.ndarray:
+    """Return a column's numbers, with gaps for codes such as -999."""
+    values = column_numbers(table, column)
+    return without(values, missing_codes(values))
 
 
 class NumberContrast:
@@ -164,7 +185,7 @@ def strongest_traits(
     return [contrast.trait(group) for contrast in ranked if contrast.strength[group] > 0]
 
 
-def keywords(texts: pd.Series, sample: Sample, count: int) -> list[list[str]]:
+def keywords(texts: pd.Series, sample: Sample, count: int) -> list[Keywords]:
     """Return, for each cluster, the words that are common in it and rare elsewhere."""
     counts, words = count_words(texts.str.replace(CONTRACTIONS, "", regex=True))
     telling = ~(words.isin(STOP_WORDS) | matches(trimmed(pd.Series(words)), SLIGHT_WORDS))
@@ -181,5 +202,27 @@ def keywords(texts: pd.Series, sample: Sample, count: int) -> list[list[str]]:
         score = inside * np.log(inside / (MIN_LIFT * outside))
         score[fragments[used.indices]] *= FRAGMENT_WEIGHT
         best = np.lexsort((used.indices, -score))[:count]
-        found.append(words[used.indices[best[score[best] > 0]]].tolist())
+        found.append(_with_rates(words, used.indices[best[score[best] > 0]], tally, sizes, group))
     return found
+
+
+def marker_genes(expression: Expression, sample: Sample, count: int) -> list[Keywords]:
+    """Return, for each cluster, the genes that rank its cells highest above the others."""
+    values = expression.of_rows(sample.rows)
+    auc, p_value = rank_groups(values, sample.groups, sample.weights)
+    tally, sizes = sample.tally(values > 0), np.bincount(sample.groups, sample.weights)
+    telling = (2 * auc - 1 >= MIN_STRENGTH) & (p_value < GENE_CHANCE)
+    ranked = enumerate(np.argsort(-auc, axis=1, kind="stable")[:, :count])
+    return [
+        _with_rates(expression.genes, top[telling[g, top]], tally, sizes, g) for g, top in ranked
+    ]
+
+
+def _with_rates(
+    names: pd.Index, chosen: np.ndarray, tally: sp.csr_matrix, sizes: np.ndarray, group: int
+) -> Keywords:
+    counts = tally[:, chosen].toarray()
+    outside = (counts.sum(axis=0) - counts[group]) / max(sizes.sum() - sizes[group], 1)
+    return dict(
+        zip(names[chosen], zip(counts[group] / sizes[group], outside, strict=True), strict=True)
+    )

@@ -51,7 +51,8 @@ def name_groups(
             said, name = frozenset(", ".join(texts).casefold().split(", ")), ", ".join(texts)
             if said not in used and len(name) <= MAX_NAME:
                 used.add(said)
-                names[group] = name[0].upper() + name[1:]
+                plain = name.split()[0].islower()  # unlike "pH" or "mt-Co1"
+                names[group] = name[0].upper() + name[1:] if plain else name
                 break
     return dict(sorted(names.items()))
 

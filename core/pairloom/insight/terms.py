@@ -8,9 +8,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 import scipy.sparse as sp
+from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from pairloom.data import Dataset, Role, column_codes, column_numbers
+from pairloom.data.expression import Expression
 from pairloom.data.features.words import joined_text
+from pairloom.insight.contrast import number_columns
 from pairloom.insight.geometry import membership_matrix
 from pairloom.insight.phrases import count_phrases
 from pairloom.insight.rows import take_rows
@@ -18,6 +21,7 @@ from pairloom.numeric.sampling import thinned
 from pairloom.project.source import Source
 
 SAMPLE_ROWS, SAMPLE_CELLS, SAMPLE_CHARACTERS = 10_000, 200_000, 1_500_000
+GENE_ROWS, MAX_GENES = 3000, 2000
 MAX_COLUMNS, MAX_CATEGORIES = 200, 200
 LONGEST_PART = 26
 STEM = 4
@@ -54,6 +58,7 @@ def terms_of(source: Source) -> Terms:
     if source not in _known:
         width = min(len(source.schema.columns(Role.NUMBER, Role.CATEGORY)), MAX_COLUMNS)
         count = min(SAMPLE_ROWS, SAMPLE_CELLS // max(width, 1))
+        count = GENE_ROWS if source.expression else count
         rows = np.sort(np.random.default_rng(0).permutation(len(source.ids))[:count])
         blocks = [(sp.csr_matrix((len(rows), 0)), []), *_blocks(source, rows)]
         terms = [term for _, some in blocks for term in some]
@@ -68,7 +73,9 @@ def _blocks(source: Source, rows: np.ndarray) -> Iterator[Block]:
         texts = joined_text(table, columns).str.slice(0, SAMPLE_CHARACTERS // min(len(rows), 3000))
         holds, phrases = count_phrases(texts)
         yield holds, [_phrase(phrase) for phrase in phrases]
-    measured = schema.columns(Role.NUMBER, Role.CATEGORY)
+    if source.expression:
+        yield _genes(source.expression, rows)
+    measured = [*number_columns(source), *schema.columns(Role.CATEGORY)]
     for column in thinned(np.array(measured, object), MAX_COLUMNS):
         yield (_levels if schema.roles[column] == Role.NUMBER else _categories)(table, column)
 
@@ -78,6 +85,17 @@ def _phrase(phrase: str) -> Term:
     stems = frozenset(word.removesuffix("s")[:STEM] for word in words if len(word) > 2)
     weight = (1 + PHRASE_BONUS * (len(words) - 1)) * (len(phrase) <= LONGEST_PART)
     return Term(phrase, stems or frozenset(words), weight)
+
+
+def _genes(expression: Expression, rows: np.ndarray) -> Block:
+    """One of the most variable genes holds in the cells that have clearly more of it than usual."""
+    values = expression.of_rows(rows)
+    mean, variance = mean_variance_axis(values, axis=0)
+    genes = np.argsort(-variance, kind="stable")[:MAX_GENES]
+    holds = values[:, genes]
+    holds.data = holds.data > (mean + np.sqrt(variance) / 2)[genes][holds.indices]
+    holds.eliminate_zeros()
+    return holds, [Term(_short(name), frozenset([name])) for name in expression.genes[genes]]
 
 
 def _levels(table: Dataset, column: str) -> Block:

@@ -12,8 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pairloom.data import Role, column_text
-from pairloom.data.images import image_column
+from pairloom.data import Role
 from pairloom.errors import InputError
 from pairloom.project.cache import content_key
 from pairloom.project.changes import Edit, Kind
@@ -126,11 +125,7 @@ def _part(source: Source, rows: np.ndarray) -> Source:
     """The part gets a map of its own, even if the whole came with one."""
     placing = source.schema.columns(Role.MAP_X, Role.MAP_Y)
     schema = source.schema.with_roles(dict.fromkeys(placing, Role.DISPLAY))
-    dataset = source.dataset.take(rows)
-    if column := image_column(dataset, schema):
-        names = set(column_text(dataset, column)).intersection(dataset.images)
-        dataset = replace(dataset, images={name: dataset.images[name] for name in names})
-    return Source(dataset, schema, source.ids[rows], source.serials[rows])
+    return Source(source.dataset.take(rows), schema, source.ids[rows], source.serials[rows])
 
 
 def _seed(draft: Draft, whole: Clustering, rows: np.ndarray) -> None:

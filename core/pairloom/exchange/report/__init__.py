@@ -15,8 +15,10 @@ from pairloom.exchange.report import drawing
 from pairloom.exchange.rows import current
 from pairloom.insight.audit import latest_verdict
 from pairloom.insight.clusters import ClusterProfile, describe_clusters
+from pairloom.insight.naming import suggested_names
 from pairloom.insight.rows import row_card
-from pairloom.insight.shares import percent
+from pairloom.insight.shares import percent, share_of_rows
+from pairloom.insight.themes import given_themes
 from pairloom.project import Project
 from pairloom.project.overlap import agreement
 
@@ -66,6 +68,8 @@ def render_report(project: Project, colour: drawing.Colour) -> str:
         drawing=drawing,
         colour=colour,
         clusters=[(each, _examples(project, each)) for each in describe_clusters(project, after)],
+        suggestions=suggested_names(after),
+        themes=[(each, share_of_rows(after, each.size)) for each in given_themes(after)],
         pairs=after.pairs[:MAX_LISTED_PAIRS],
         encoder=encoder,
         chart=drawing.draw_curves(encoder) if encoder and encoder["scores"] else None,

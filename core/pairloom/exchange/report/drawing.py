@@ -9,7 +9,7 @@ import numpy as np
 from pairloom.project import ASIDE, Snapshot
 
 WIDTH, HEIGHT, MARGIN = 1000, 820, 45
-MAX_POINTS, MAX_LINKS, MAX_BADGES = 20_000, 300, 40
+MAX_POINTS, MAX_LINKS, MAX_BADGES = 20_000, 300, 150
 CURVE_COLOURS = ("#8A90A0", "#E69F00", "#0072B2", "#009E73", "#D55E00")
 PLOT_LEFT, PLOT_RIGHT, PLOT_TOP, PLOT_BOTTOM = 50, 580, 15, 265
 
@@ -23,6 +23,7 @@ class Map:
     dot_size: float
     badges: list[tuple[int, int, int]]
     """The x, y and number of the largest clusters."""
+    badge_size: int
     links: list[tuple]
     """For each pair, whether it is a must-link, then the x and y of both ends."""
 
@@ -36,6 +37,7 @@ def draw_map(xy: np.ndarray, snapshot: Snapshot, colour: Colour) -> Map:
     shown = np.random.default_rng(0).permutation(len(xy))[:MAX_POINTS]
     dots = []
     badges: list[tuple[int, int, int]] = []
+    badge_size = int(np.clip(190 / max(len(snapshot.sizes), 1) ** 0.5, 16, 30))
     largest_first = sorted(snapshot.sizes, key=lambda cluster: -snapshot.sizes[cluster])
     for cluster in [ASIDE, *largest_first]:
         points = places[shown[snapshot.labels[shown] == cluster]]
@@ -43,14 +45,25 @@ def draw_map(xy: np.ndarray, snapshot: Snapshot, colour: Colour) -> Map:
             continue
         dots.append((colour(cluster), "".join(f"M{x} {y}h0" for x, y in points.tolist())))
         if cluster != ASIDE and len(badges) < MAX_BADGES:
-            # On one of its points, since the middle of a scattered cluster may be empty.
-            x, y = points[np.abs(points - np.median(points, axis=0)).sum(axis=1).argmin()]
-            badges.append((int(x), int(y), cluster + 1))
+            badges.append((*_clear_spot(points, badges, badge_size), cluster + 1))
     links = [
         (pair.same, *places[pair.row_a].tolist(), *places[pair.row_b].tolist())
         for pair in snapshot.pairs[-MAX_LINKS:]
     ]
-    return Map(dots, round(float(np.clip(330 / len(shown) ** 0.5, 3.5, 15)), 1), badges, links)
+    dot_size = round(float(np.clip(330 / len(shown) ** 0.5, 3.5, 15)), 1)
+    return Map(dots, dot_size, badges, badge_size, links)
+
+
+def _clear_spot(
+    points: np.ndarray, badges: list[tuple[int, int, int]], size: int
+) -> tuple[int, int]:
+    """Return the place nearest a cluster's most central point where its number covers no other."""
+    centre = points[np.abs(points - np.median(points, axis=0)).sum(axis=1).argmin()]
+    steps = np.indices((25, 25)).reshape(2, -1).T - 12
+    spots = centre + steps[np.argsort(np.hypot(*steps.T), kind="stable")] * size // 4
+    gaps = np.abs(spots[:, None] - np.reshape(badges, (-1, 3))[:, :2])
+    x, y = spots[(gaps >= [1.4 * size, size]).any(axis=2).all(axis=1).argmax()]
+    return int(x), int(y)
 
 
 def draw_curves(result: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """What a cluster's card says, as HTML."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from pairloom.insight.shares import percent
 from pairloom.project import Project, Snapshot
 from pairloom.ui.markup import Html, join, tag
 from pairloom.ui.palette import cluster_colour
-from pairloom.ui.rows import dot, preview, thumbnail
+from pairloom.ui.rows import PREVIEW_CHARACTERS, dot, preview, shortened, thumbnail
 from pairloom.ui.text import counted
 
 
@@ -29,15 +29,35 @@ BRIEF = Depth(traits=3, keywords=6, pictures=8, lines=3, columns=2)
 FULL = Depth(traits=8, keywords=10, pictures=24, lines=10, columns=5)
 
 
-def cluster_title(snapshot: Snapshot, cluster: int) -> Html:
-    return tag("h3.cluster-title", dot(snapshot, cluster), snapshot.name_of(cluster))
+def suggested(name: str) -> Html:
+    return tag("span.suggested", tag("i", name), " ", tag("span.badge", "suggested"))
+
+
+def cluster_name(snapshot: Snapshot, cluster: int, suggestion: str) -> Html:
+    """Return a cluster's colour, number and name, or the name suggested for it."""
+    name = suggested(suggestion) if suggestion else snapshot.names.get(cluster)
+    words = (tag("span.muted", f"{cluster + 1}"), name) if name else snapshot.name_of(cluster)
+    return tag("span.cluster-name", dot(snapshot, cluster), words)
+
+
+def cluster_title(snapshot: Snapshot, cluster: int, suggestion: str) -> Html:
+    return tag("h3.cluster-title", cluster_name(snapshot, cluster, suggestion))
+
+
+def cluster_label(snapshot: Snapshot, suggestions: Mapping[int, str], cluster: int) -> str:
+    """Return a cluster's entry in a list to choose from."""
+    name = snapshot.name_of(cluster)
+    return f"{name} (suggested: {suggestions[cluster]})" if cluster in suggestions else name
 
 
 def cluster_content(
     project: Project, snapshot: Snapshot, profile: ClusterProfile, depth: Depth
 ) -> Html:
     """Return a cluster's size, what sets it apart, and its typical and borderline rows."""
-    words = [tag("span.badge", word) for word in profile.keywords[: depth.keywords]]
+    words = [
+        tag("span.badge", word, title=f"In {percent(here)}; others {percent(elsewhere)}")
+        for word, (here, elsewhere) in [*profile.keywords.items()][: depth.keywords]
+    ]
     traits = [_trait(trait) for trait in profile.traits[: depth.traits]]
     columns = [trait.column for trait in profile.traits[: depth.columns]]
     examples = [
@@ -52,6 +72,7 @@ def cluster_content(
     return tag(
         "div.cluster",
         _size(snapshot, profile),
+        _description(snapshot, profile) if depth is BRIEF else _known_label(profile),
         (tag("h4", "What sets it apart"), apart) if words or traits else None,
         examples,
         style=f"--cluster:{cluster_colour(profile.cluster)}",
@@ -60,14 +81,24 @@ def cluster_content(
 
 def _size(snapshot: Snapshot, profile: ClusterProfile) -> Html:
     share = f"{percent(profile.share)} of rows"
-    known = None
-    if profile.known_label:
-        label, agreeing = profile.known_label
-        hint = f"“{label}” is the commonest known label. Labels play no part in the clustering."
-        known = tag("span.muted", f"{agreeing:.0%} labelled “{label}”", title=hint)
+    theme = snapshot.themes.get(profile.cluster)
+    within = tag("span.muted", f"Theme: {theme}") if theme else None
     size = tag("span", tag("b", counted(profile.size, "row")), tag("span.muted", f" · {share}"))
     length = profile.size / max(snapshot.sizes.values())
-    return join(tag("p.size", size, known), tag("div.bar", tag("i", style=f"width:{length:.1%}")))
+    return join(tag("p.size", size, within), tag("div.bar", tag("i", style=f"width:{length:.1%}")))
+
+
+def _description(snapshot: Snapshot, profile: ClusterProfile) -> Html | None:
+    text = snapshot.descriptions.get(profile.cluster)
+    return tag("p.description", shortened(text, PREVIEW_CHARACTERS)) if text else None
+
+
+def _known_label(profile: ClusterProfile) -> Html | None:
+    """It gives the answer away, so it is shown only on a closer look."""
+    if not profile.known_label:
+        return None
+    label, agreeing = profile.known_label
+    return tag("p.description.muted", f"Commonest known label: “{label}” ({percent(agreeing)})")
 
 
 def _trait(trait: Trait) -> Html:

@@ -1,12 +1,26 @@
-"""A closer look at one cluster, and choosing another to merge it with."""
+"""A closer look at one cluster, with its name and description; and merging it with another."""
+
+from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
 from pairloom.insight.clusters import describe_clusters
-from pairloom.ui.clusters.content import BRIEF, FULL, cluster_content, cluster_title
+from pairloom.insight.naming import suggested_names
+from pairloom.project import Commands
+from pairloom.project.describing import MAX_DESCRIPTION
+from pairloom.project.shaping import MAX_NAME
+from pairloom.ui.clusters.content import (
+    BRIEF,
+    FULL,
+    cluster_content,
+    cluster_label,
+    cluster_title,
+)
 from pairloom.ui.frame import Visit
 from pairloom.ui.markup import join
 from pairloom.ui.review import Dialog, save
+from pairloom.ui.state import widget_value
 
 DETAILS = Dialog("A closer look", "medium")
 MERGE = Dialog("Merge two clusters", "medium")
@@ -24,8 +38,31 @@ def _details(visit: Visit, cluster: int) -> None:
     if cluster not in profiles:
         st.info(GONE)
         return
-    content = cluster_content(project, snapshot, profiles[cluster], FULL)
-    st.container(key="closer-look").html(join(cluster_title(snapshot, cluster), content))
+    st.html(cluster_title(snapshot, cluster, suggested_names(snapshot).get(cluster, "")))
+    # A box with a key takes its value only when it first appears, so no rerun overwrites typing.
+    for label, texts, box, most, command in [
+        ("Name", snapshot.names, st.text_input, MAX_NAME, Commands.name),
+        ("Description", snapshot.descriptions, _text_area, MAX_DESCRIPTION, Commands.describe),
+    ]:
+        key = f"edit-{label.lower()}-{cluster}"
+        write = partial(_write, visit, command, cluster, key)
+        box(label, texts.get(cluster, ""), max_chars=most, key=key, on_change=write)
+    if st.button("Done", key="done"):
+        DETAILS.close()
+        st.rerun()
+    st.container(key="closer-look").html(
+        cluster_content(project, snapshot, profiles[cluster], FULL)
+    )
+
+
+_text_area = partial(st.text_area, height=68, placeholder="What belongs here, and what does not")
+
+
+def _write(
+    visit: Visit, command: Callable[[Commands, int, str], bool], cluster: int, key: str
+) -> None:
+    typed = widget_value(key)
+    save(visit, lambda do: command(do, cluster, typed))
 
 
 def _merge(visit: Visit, cluster: int) -> None:
@@ -34,16 +71,17 @@ def _merge(visit: Visit, cluster: int) -> None:
     if cluster not in profiles or not profiles[cluster].closest:
         st.info(GONE)
         return
+    suggestions = suggested_names(snapshot)
     choice = st.container(horizontal=True, vertical_alignment="bottom")
     other = choice.selectbox(
         "Merge with (the most similar come first)",
         profiles[cluster].closest,
-        format_func=snapshot.name_of,
+        format_func=partial(cluster_label, snapshot, suggestions),
         key=f"merge-with-{cluster}",
     )
     for column, shown in zip(st.columns(2, border=True), (cluster, other), strict=True):
         content = cluster_content(project, snapshot, profiles[shown], BRIEF)
-        column.html(join(cluster_title(snapshot, shown), content))
+        column.html(join(cluster_title(snapshot, shown, suggestions.get(shown, "")), content))
     if choice.button("Merge these two", key=f"merge-{cluster}-with-{other}", type="primary"):
         news = f"Merged {snapshot.name_of(cluster)} and {snapshot.name_of(other)}."
         save(visit, lambda do: do.merge(cluster, other), news)
