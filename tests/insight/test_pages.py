@@ -8,6 +8,7 @@ from streamlit.testing.v1 import AppTest
 
 from harness import ROOT
 from pairloom.data import Dataset, Role, Schema
+from pairloom.insight.naming import suggested_names
 from pairloom.project import Commands, Link, Name, Project
 
 
@@ -20,6 +21,7 @@ def create(n_rows, n_clusters):
 def run(monkeypatch):
     def run(name, project):
         visit = SimpleNamespace(project=project, project_id=project.id, author="eve")
+        visit.library = None
         visit.commands = Commands(project, "eve")
         monkeypatch.setattr("pairloom.ui.frame.frame", lambda title: visit)
         return AppTest.from_file(ROOT / "pages" / f"{name}.py", default_timeout=60).run()
@@ -40,6 +42,7 @@ def press(app, label):
 def test_the_smallest_projects_open_on_every_page(run, n_rows, n_clusters):
     project = create(n_rows, n_clusters)
     assert shown(run("clusters", project)).count('class="cluster"') == n_clusters
+    assert "Compare" in shown(run("compare", project))
     assert "No pairs yet" in shown(run("pairs", project))
     assert "Pair 1 of" in shown(press(run("progress", project), "Start the check"))
 
@@ -48,9 +51,30 @@ def test_a_refused_name_is_explained_and_cleared(run):
     project = create(30, 2)
     project.commit("ann", "name", [Name("Low", ["1"])])
     app = run("clusters", project)
-    next(box for box in app.text_input[1:] if not box.value).input("Low").run()
+    app.text_input[1].input("Low").run()
     assert "Another cluster has that name" in app.toast[0].value
-    assert sorted(box.value for box in app.text_input[1:]) == ["", "Low"]
+    assert [box.value for box in app.text_input[1:]] == [""]
+    assert list(project.snapshot().names.values()) == ["Low"]
+
+
+def test_suggestions_are_marked_and_become_names_and_themes_only_when_taken(run):
+    project = create(60, 4)
+    app = run("clusters", project)
+    offered = suggested_names(project.snapshot())
+    assert shown(app).count(">suggested<") == len(offered) > 2
+    assert not project.snapshot().names
+    app.button(f"use-name-{min(offered)}").click().run()
+    assert project.snapshot().names == {min(offered): offered[min(offered)]}
+    app.button("use-all-names").click().run()
+    assert len(project.snapshot().names) == len(offered)
+
+    app.button_group("view").set_value("Themes").run()
+    app.number_input("theme-count").set_value(3).run()
+    assert not project.snapshot().themes
+    press(app, "Use the suggested themes")
+    assert len(set(project.snapshot().themes.values())) == 3
+    press(app, "Remove all themes")
+    assert not project.snapshot().themes
 
 
 def test_deleting_what_was_listed_spares_a_pair_added_since(run):

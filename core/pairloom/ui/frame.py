@@ -26,7 +26,7 @@ HERE = Path(__file__).parent
 HOME = "app.py"
 MENUS = {
     "job": ("Map", "Clusters", "Progress", "Export"),
-    "depth": ("Pairs", "Encoder", "Data"),
+    "depth": ("Compare", "Pairs", "Encoder", "Data"),
 }
 """The steps of the job in their order, then the pages that most visits do not need."""
 GLANCE_SECONDS, UNDO_AFTER_SECONDS, RETRY_SECONDS = 0.25, 2, 2
