@@ -21,10 +21,7 @@ from pairloom.data import (
     guess_schema,
     load_example,
     own_coordinates,
-    pack,
-    sentence_model_installed,
     skewed_columns,
-    unpack,
 )
 from pairloom.errors import InputError
 
@@ -142,31 +139,6 @@ def test_an_examples_neighbours_mostly_share_its_label(name):
     links = kneighbors_graph(build_features(dataset, schema).matrix, 3).tocoo()
     assert len(names) == EXAMPLES[name].n_clusters
     assert np.mean(codes[links.row] == codes[links.col]) > 0.85
-
-
-@pytest.mark.skipif(not sentence_model_installed(), reason="needs the text extra")
-def test_the_sentence_model_relates_texts_that_share_no_word(monkeypatch):
-    dataset = table(
-        text=[
-            "my parcel never came",
-            "I forgot the password",
-            "delivery is missing",
-            "",
-            "cannot log in",
-        ]
-    )
-    try:
-        features = all_as(Role.TEXT, dataset, text_model="sentences")
-    except InputError as error:
-        pytest.skip(str(error))
-    similar = features.matrix @ features.matrix.T - np.eye(5)
-    assert similar.argmax(axis=1)[[0, 1]].tolist() == [2, 4]
-    alone = features.transform(table(text=["cannot log in"]))
-    np.testing.assert_allclose(alone[0], features.matrix[4], atol=1e-4)
-
-    monkeypatch.delattr("pairloom.data.features.sentences._model")  # a stored project needs none
-    reopened = all_as(Role.TEXT, unpack(pack(dataset), {}), text_model="sentences")
-    np.testing.assert_array_equal(reopened.matrix, features.matrix)
 
 
 def test_importing_the_package_loads_nothing_heavy():

@@ -10,10 +10,6 @@ from pathlib import Path
 
 import pytest
 
-from pairloom.data import sentence_model_installed
-
-pytestmark = pytest.mark.skipif(not sentence_model_installed(), reason="needs the text extra")
-
 MODEL, REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
 PROJECT = """
 import os, sys
@@ -56,7 +52,7 @@ def published():
                 f"/{MODEL}/resolve/{REVISION}/{file}": Path(
                     hf_hub_download(MODEL, file, revision=REVISION)
                 ).read_bytes()
-                for file in ("tokenizer.json", "onnx/model.onnx")
+                for file in ("tokenizer.json", "onnx/model_quantized.onnx")
             }
         except OSError as error:
             if os.environ.get("CI"):
@@ -109,8 +105,6 @@ def test_a_text_project_asks_only_for_the_model_and_only_once(hub, tmp_path):
 
 
 def test_a_model_that_is_not_the_published_one_is_refused(hub, tmp_path):
-    path = f"/{MODEL}/resolve/{REVISION}/onnx/model.onnx"
+    path = f"/{MODEL}/resolve/{REVISION}/onnx/model_quantized.onnx"
     hub.files[path] = hub.files[path][:1000]
-    assert (
-        "onnx/model.onnx is damaged, or is not the published" in make_project(hub, tmp_path).stderr
-    )
+    assert "quantized.onnx is damaged, or is not the" in make_project(hub, tmp_path).stderr

@@ -5,7 +5,6 @@ from pairloom.data.dataset import Dataset
 from pairloom.data.examples import EXAMPLES, load_example
 from pairloom.data.features import Features, build_features, own_coordinates
 from pairloom.data.features.numbers import skewed_columns
-from pairloom.data.features.sentences import sentence_model_installed
 from pairloom.data.fingerprints import row_fingerprints
 from pairloom.data.guess import carry_over, guess_schema
 from pairloom.data.ids import assign_ids
@@ -41,7 +40,6 @@ __all__ = [
     "read_table",
     "row_fingerprints",
     "row_image",
-    "sentence_model_installed",
     "sheet_names",
     "skewed_columns",
     "unpack",

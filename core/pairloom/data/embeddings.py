@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
+
+TEXT, PICTURES = "text", "pictures"
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,3 +17,7 @@ class Embeddings:
     """A 64-bit hash of each different text or picture."""
     vectors: np.ndarray
     notes: tuple[str, ...] = ()
+
+    def places(self, keys: np.ndarray) -> np.ndarray:
+        """Return the position of each of these keys, or -1."""
+        return pd.Index(self.keys).get_indexer(keys)

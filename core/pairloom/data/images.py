@@ -8,7 +8,7 @@ from pairloom.data.cells import trimmed
 from pairloom.data.dataset import Dataset
 from pairloom.data.readers.naming import is_row_index
 from pairloom.data.readers.thumbnails import Thumbnails
-from pairloom.data.schema import Role, Schema
+from pairloom.data.schema import FEATURE_ROLES, Role, Schema
 
 
 def naming_column(dataset: Dataset) -> str | None:
@@ -26,6 +26,12 @@ def naming_column(dataset: Dataset) -> str | None:
 def image_column(dataset: Dataset, schema: Schema) -> str | None:
     """Return the column that names the thumbnails, which may double as the id column."""
     return (schema.column(Role.IMAGE) or schema.id_column) if dataset.images else None
+
+
+def compared_pictures(dataset: Dataset, schema: Schema) -> str | None:
+    """Pictures are only shown, unless there is nothing else to compare rows by."""
+    vectors = dataset.vectors is not None and schema.use_vectors
+    return None if vectors or schema.columns(*FEATURE_ROLES) else image_column(dataset, schema)
 
 
 def has_images(dataset: Dataset, schema: Schema) -> bool:

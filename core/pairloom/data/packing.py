@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import astuple
 
@@ -13,10 +14,14 @@ from scipy import sparse
 
 from pairloom.data.annotated_parts import pack_annotated, with_annotated
 from pairloom.data.dataset import Dataset
+from pairloom.data.embeddings import TEXT, Embeddings
+from pairloom.data.models.catalogue import FIRST_ENGLISH
 from pairloom.data.original import Numbering, Original, Sheet
 from pairloom.data.readers.matrices import load_archive, load_array, sparse_rows
 from pairloom.data.readers.records import load_parquet
 from pairloom.data.readers.source import explained
+
+MEANINGS = "meanings/"
 
 
 def pack(dataset: Dataset) -> dict[str, bytes | memoryview]:
@@ -41,7 +46,33 @@ def pack(dataset: Dataset) -> dict[str, bytes | memoryview]:
         parts["vectors.npz"] = sink.getbuffer()
     elif dataset.vectors is not None:
         parts["vectors.npy"] = _npy(dataset.vectors)
-    return parts | {f"meanings/{key}": _npy(array) for key, array in dataset.meanings.items()}
+    for kind, made in dataset.meanings.items():
+        parts |= {
+            f"{MEANINGS}{kind}/about.json": json.dumps(
+                [made.model, made.revision, made.notes]
+            ).encode(),
+            f"{MEANINGS}{kind}/keys.npy": _npy(made.keys),
+            f"{MEANINGS}{kind}/vectors.npy": _npy(made.vectors),
+        }
+    return parts
+
+
+def _unpack_meanings(name: str, parts: Mapping[str, bytes | memoryview]) -> dict[str, Embeddings]:
+    def array(part: str) -> np.ndarray:
+        return load_array(name, io.BytesIO(parts[part]))
+
+    meanings = {}
+    for part in parts:
+        if found := re.fullmatch(rf"({MEANINGS}(\w+)/)about.json", part):
+            model, revision, notes = json.loads(bytes(parts[part]))
+            keys, vectors = array(f"{found[1]}keys.npy"), array(f"{found[1]}vectors.npy")
+            if vectors.ndim != 2 or keys.shape != vectors.shape[:1] or not pd.Index(keys).is_unique:
+                raise ValueError("the embeddings do not fit their keys")
+            meanings[found[2]] = Embeddings(model, revision, keys, vectors, tuple(notes))
+        elif re.fullmatch(rf"{MEANINGS}\w+", part):  # see `key_first_embeddings`
+            first, no_keys = FIRST_ENGLISH, np.empty(0, np.uint64)
+            meanings[TEXT] = Embeddings(first.key, first.revision, no_keys, array(part))
+    return meanings
 
 
 def _pack_original(original: Original) -> dict[str, bytes | memoryview]:
@@ -120,11 +151,7 @@ def unpack(parts: Mapping[str, bytes | memoryview], images: Mapping[str, bytes])
             tuple(about["decimal_comma"]),
             tuple(about["categorical"]),
             pd.Series(about["departed"][1], pd.Index(about["departed"][0], "uint64"), "str"),
-            {
-                part.removeprefix("meanings/"): load_array(name, io.BytesIO(content))
-                for part, content in parts.items()
-                if part.startswith("meanings/")
-            },
+            _unpack_meanings(name, parts),
             _unpack_original(name, parts),
         )
         return with_annotated(name, dataset, parts)

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any, Literal, Self
 
 from pairloom.data.dataset import Dataset
+from pairloom.data.models.catalogue import SHADES, WORDS
 from pairloom.data.wording import listed
 from pairloom.errors import InputError
 
@@ -32,7 +33,6 @@ SINGLE_ROLES = {
 }
 
 Scaling = Literal["auto", "each", "together"]
-TextModel = Literal["words", "sentences"]
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,10 @@ class Schema:
     roles: dict[str, Role] = field(default_factory=dict)
     logged: tuple[str, ...] = ()
     scaling: Scaling = "auto"
-    text_model: str = "words"
+    text_model: str = WORDS
     """`words`, `sentences`, or the name or folder of a sentence model."""
     use_vectors: bool = True
-    picture_model: str = "shades"
+    picture_model: str = SHADES
     """`shades`, `objects`, or the name or folder of a picture model."""
     codes: dict[str, Any] | None = None
     """The encoder's parameters, if rows are compared by their codes."""

@@ -46,7 +46,7 @@ def appended(source: Source, more: Dataset) -> Dataset:
         vectors=_vectors(old, with_genes_of(old, more)),
         images=ChainMap(*layers),
         notes=(*old.notes, f"Added {counted(more.n_rows, 'row')} from {more.name}.", *more.notes),
-        meanings={},
+        meanings=dict(old.meanings),
         # The first file's own cells no longer cover the rows.
         original=Original(
             units=was.units,

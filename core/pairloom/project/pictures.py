@@ -8,6 +8,7 @@ import numpy as np
 
 from pairloom.data import Dataset, column_text
 from pairloom.data.images import image_column
+from pairloom.data.picture_files import PictureFile
 from pairloom.data.wording import counted
 from pairloom.project.cache import content_key
 from pairloom.project.source import Source
@@ -24,9 +25,9 @@ def with_kept_pictures(dataset: Dataset, old: Source, rows: np.ndarray | None = 
     """
     if old.versions is None or dataset is old.dataset:
         return dataset
-    held: dict[str, str] = {}
+    held: dict[str, StoredImages] = {}
     for version in [*old.versions.numbers()[::-1], old.version]:
-        held |= old.versions.pictures(version).stored_as
+        held |= dict.fromkeys(stored := old.versions.pictures(version), stored)
     was = image_column(old.dataset, old.schema)
     column = was if was in dataset.table else _naming_column(dataset, held)
     if column is None:
@@ -35,13 +36,18 @@ def with_kept_pictures(dataset: Dataset, old: Source, rows: np.ndarray | None = 
     if rows is not None and was:
         earlier = np.where(rows >= 0, column_text(old.dataset, was).to_numpy(object)[rows], "")
     kept = {
-        name: held[before]
+        name: before
         for name, before in zip(names, earlier, strict=True)
         if before in held and name not in dataset.images
     }
     if not kept:
         return dataset
-    layers: list[Any] = [dataset.images, StoredImages(old.versions.store, kept)]
+
+    def files() -> dict[str, PictureFile]:
+        return {name: file for name, then in kept.items() if (file := held[then].file(then))}
+
+    stored_as = {name: held[then].stored_as[then] for name, then in kept.items()}
+    layers: list[Any] = [dataset.images, StoredImages(old.versions.store, stored_as, files)]
     images = ChainMap(*layers)
     lacking = sum(name not in images for name in names)
     notes = [note for note in dataset.notes if not note.startswith(UNPICTURED)]
@@ -69,7 +75,7 @@ def with_picture_hashes(new: Source, old: Source) -> tuple[Source, Source]:
     return extended(new, ours), extended(old, theirs)
 
 
-def _naming_column(dataset: Dataset, held: dict[str, str]) -> str | None:
+def _naming_column(dataset: Dataset, held: dict[str, StoredImages]) -> str | None:
     """Find a renamed column of picture names. Any column of numbers could match 1, 2, 3."""
     names = [name for name in held if not name.isdecimal()]
     hits = {c: column_text(dataset, c).isin(names).sum() for c in (dataset.table if names else ())}

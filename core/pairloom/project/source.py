@@ -58,6 +58,10 @@ class Source:
         own_coordinates(self.dataset, self.schema)
         self.features(progress)
 
+    def lend_embeddings(self, dataset: Dataset) -> None:
+        """Spare other data the models' work on the texts and pictures that it shares with this."""
+        dataset.meanings.update(self.dataset.meanings | dataset.meanings)
+
     def is_legible(self, row: int) -> bool:
         """Tell whether a row has at least half of the values that rows are compared by."""
         columns = self.schema.columns(*FEATURE_ROLES)[:LEGIBILITY_COLUMNS]

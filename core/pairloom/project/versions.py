@@ -3,21 +3,26 @@
 import json
 import uuid
 from collections import ChainMap
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pairloom.data import Schema, pack, unpack
+from pairloom.data.features.sentences import key_first_embeddings
+from pairloom.data.packing import MEANINGS
+from pairloom.data.picture_files import PictureFile, PictureSet, file_of, original_of
+from pairloom.data.readers.source import explained
 from pairloom.project.cache import content_key
 from pairloom.project.changes import MAX_SERIALS
 from pairloom.project.source import Source
 from pairloom.project.store import Store
 
 IDS, SERIALS, PICTURES = "row_ids.json", "row_serials.int64", "pictures.json"
-MEANINGS = "meanings/"
+PICTURE_FILES = "picture_files.json"
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +40,26 @@ class Roster:
         return pd.Index(other.serials).get_indexer(self.serials)
 
 
-class StoredImages(Mapping[str, bytes]):
+class StoredImages(PictureSet):
     """Thumbnails by the name that a table gives them, read one at a time."""
 
-    def __init__(self, store: Store, stored_as: dict[str, str]) -> None:
-        self.store, self.stored_as = store, stored_as
+    def __init__(
+        self,
+        store: Store,
+        stored_as: dict[str, str],
+        read_files: Callable[[], dict[str, PictureFile]] = dict,
+    ) -> None:
+        self.store, self.stored_as, self._read_files = store, stored_as, read_files
+
+    @cached_property
+    def files(self) -> dict[str, PictureFile]:
+        return self._read_files()
+
+    def file(self, name: str) -> PictureFile | None:
+        return self.files.get(name)
+
+    def unpack(self, file: PictureFile) -> bytes:
+        return self.store.read_image(file.stored_as)
 
     def __getitem__(self, name: str) -> bytes:
         return self.store.read_image(self.stored_as[name])
@@ -90,8 +110,14 @@ class Versions:
     def pictures(self, version: int) -> StoredImages:
         if self.store.format == 1:
             return StoredImages(self.store, {name: name for name in self.store.image_names()})
-        part = self.store.versions()[version]["parts"][PICTURES]
-        return StoredImages(self.store, json.loads(self.store.read_part(part)))
+        parts = self.store.versions()[version]["parts"]
+
+        def files() -> dict[str, PictureFile]:
+            stored = self.store.read_part(parts[PICTURE_FILES]) if PICTURE_FILES in parts else "{}"
+            with explained("The project's list of pictures", "stored data", AttributeError):
+                return {name: PictureFile(*file) for name, file in json.loads(stored).items()}
+
+        return StoredImages(self.store, json.loads(self.store.read_part(parts[PICTURES])), files)
 
     def load(self, version: int) -> Source:
         with self.store.transaction(writing=False):
@@ -99,7 +125,8 @@ class Versions:
             parts = {name: self.store.read_part(part) for name, part in _of_data(about).items()}
             pictures = self.pictures(version)
         rows = roster.schema, roster.ids, roster.serials
-        return Source(unpack(parts, pictures), *rows, about["key"], version, self)
+        key_first_embeddings(dataset := unpack(parts, pictures), roster.schema)
+        return Source(dataset, *rows, about["key"], version, self)
 
     def add(self, source: Source, same_data_as: int | None = None) -> None:
         """Store a new version, and tell `source` its number and key."""
@@ -119,6 +146,8 @@ class Versions:
             parts |= {name: store.write_part(part) for name, part in packed.items()}
             schema = source.schema.to_dict()
             key = content_key(parts, schema, store.get("data_key"))
+            if files := self._write_originals(dataset.images):  # where they lie changes no feature
+                parts[PICTURE_FILES] = store.write_part(json.dumps(files).encode())
             source.key, source.version = key, max(known, default=0) + 1
             about = {"name": dataset.name, "key": key, "schema": schema, "parts": parts}
             store.put_version(source.version, about | {"last_serial": int(source.serials.max())})
@@ -156,7 +185,18 @@ class Versions:
             return images.stored_as
         return {name: self.store.write_image(image) for name, image in images.items()}
 
+    def _write_originals(self, images: Mapping[str, bytes]) -> dict[str, list[Any]]:
+        """Keep the files that came in a ZIP, which will be gone. Those on disk stay there."""
+        files = {}
+        for name in images:
+            if file := file_of(images, name):
+                if not (file.path or file.stored_as) and (content := original_of(images, name)[1]):
+                    file = replace(file, stored_as=self.store.write_image(content))
+                files[name] = list(vars(file).values())
+        return files
+
 
 def _of_data(about: Mapping[str, Any]) -> dict[str, str]:
     """Return the parts that `pack` made."""
-    return {name: p for name, p in about["parts"].items() if name not in (IDS, SERIALS, PICTURES)}
+    own = (IDS, SERIALS, PICTURES, PICTURE_FILES)
+    return {name: part for name, part in about["parts"].items() if name not in own}

@@ -7,9 +7,10 @@ from uuid import uuid4
 
 import streamlit as st
 
-from pairloom.data import Dataset, Role, Schema, sentence_model_installed, skewed_columns
+from pairloom.data import Dataset, Role, Schema, skewed_columns
 from pairloom.data.counts import FEWEST_COLUMNS
 from pairloom.data.wording import counted, listed
+from pairloom.ui.models import Choice, Offers, choices, model_field, model_radio
 from pairloom.ui.state import widget_value
 from pairloom.ui.text import plain
 
@@ -27,8 +28,8 @@ SINGLES = {
     Role.MAP_X: ("Your own map: x", "Let Pairloom draw the map", None),
     Role.MAP_Y: ("Your own map: y", "Let Pairloom draw the map", None),
 }
+COMPARED_AS = {Role.NUMBER: "numbers", Role.CATEGORY: "categories", Role.TEXT: "text"}
 SCALINGS = {"auto": "Decide for me", "each": "Each its own", "together": "One for all (pixels)"}
-TEXT_MODELS = {"words": "Their words", "sentences": "Their meaning"}
 
 
 @dataclass
@@ -39,6 +40,10 @@ class RoleForm:
     name: str = field(default_factory=lambda: uuid4().hex)
     redraws: Counter[str] = field(default_factory=Counter)
     counts_noticed: bool = False
+    offers: Offers = field(default_factory=Offers)
+    submitted: bool = False
+    stayed: list[str] = field(default_factory=list)
+    """The columns just removed from "Only show", which have nowhere else to go."""
 
     def key(self, control: str) -> str:
         return f"roles-{control}-{self.name}-{self.redraws[control]}"
@@ -47,9 +52,11 @@ class RoleForm:
         """Give `role` to the columns now in its control, taking them from wherever they were."""
         value, before = widget_value(self.key(role)), self.schema
         chosen = value if isinstance(value, list) else [value] if value else []
-        for column in set(before.columns(role)) - set(chosen):
-            released = Role.NUMBER if role == Role.DISPLAY else Role.DISPLAY
-            self.schema = self.schema.with_role(column, released)
+        removed = [column for column in before.columns(role) if column not in chosen]
+        self.schema = before.with_roles(dict.fromkeys(removed, Role.DISPLAY))
+        # Every column has a role, and none but this one is harmless: the column comes back.
+        self.stayed = removed if role == Role.DISPLAY else []
+        self.redraws.update([role] * bool(self.stayed))
         for column in set(chosen) - set(before.columns(role)):
             self.schema = self.schema.with_role(column, role)
         numbers = self.schema.columns(Role.NUMBER)
@@ -58,10 +65,28 @@ class RoleForm:
         changed = [other for other in Role if before.columns(other) != self.schema.columns(other)]
         self.redraws.update([*(other for other in changed if other != role), "logged"])
 
+    def compare(self, role: Role) -> None:
+        self.schema = self.schema.with_roles(dict.fromkeys(self.stayed, role))
+        self.stayed = []
+        self.redraws.update([role, Role.DISPLAY, "logged"])
+
     def choose(self, setting: str) -> None:
         value = widget_value(self.key(setting))
         change: dict[str, Any] = {setting: tuple(value) if setting == "logged" else value}
         self.schema = replace(self.schema, **change)
+
+    def choose_model(self, choice: Choice, control: str) -> None:
+        """Take the radio's or the field's value. Emptying the field returns to the usual model."""
+        self.use_model(choice, widget_value(self.key(control)).strip() or choice.usual, control)
+
+    def open_without_model(self, choice: Choice) -> None:
+        self.use_model(choice, choice.plain)
+        self.submitted = True
+
+    def use_model(self, choice: Choice, name: str, control: str = "") -> None:
+        change: dict[str, Any] = {choice.setting: name}
+        self.schema = replace(self.schema, **change)
+        self.redraws.update({choice.setting, choice.named_label} - {control})
 
 
 def role_form(form: RoleForm, dataset: Dataset, may_download: bool = True) -> Schema:
@@ -84,8 +109,12 @@ def role_form(form: RoleForm, dataset: Dataset, may_download: bool = True) -> Sc
     for role in GROUPS:
         if role not in unused:
             _group(form, role)
-    if schema.columns(Role.TEXT) and may_download:
-        _text_model(form)
+    if form.stayed:
+        _stayed(form)
+    modelled = choices(dataset, schema) if may_download else []
+    for choice in modelled:
+        model = form.offers.model(choice, dataset, schema)
+        model_radio(choice, model, dataset, schema, _model(form, choice, choice.setting))
     with st.expander("More ways to use the columns", key=f"more-{form.name}"):
         for role in unused:
             _group(form, role)
@@ -96,11 +125,17 @@ def role_form(form: RoleForm, dataset: Dataset, may_download: bool = True) -> Sc
         for place, role in zip(st.columns(2), (Role.MAP_X, Role.MAP_Y), strict=True):
             with place:
                 _single(form, role)
+        for choice in modelled:
+            model_field(choice, schema, _model(form, choice, choice.named_label))
     return schema
 
 
 def _setting(form: RoleForm, name: str) -> dict[str, Any]:
     return {"key": form.key(name), "on_change": form.choose, "args": (name,)}
+
+
+def _model(form: RoleForm, choice: Choice, control: str) -> dict[str, Any]:
+    return {"key": form.key(control), "on_change": form.choose_model, "args": (choice, control)}
 
 
 def _role(form: RoleForm, role: Role) -> dict[str, Any]:
@@ -136,23 +171,13 @@ def _group(form: RoleForm, role: Role) -> None:
     )
 
 
-def _text_model(form: RoleForm) -> None:
-    installed, chosen = sentence_model_installed(), form.schema.text_model
-    st.radio(
-        "Compare texts by",
-        TEXT_MODELS,
-        list(TEXT_MODELS).index(chosen),
-        TEXT_MODELS.__getitem__,
-        captions=[
-            "Instant, in any language",
-            "Better for English. Downloads a 90 MB model once"
-            if installed
-            else "Needs `pip install '.[text]'` in Pairloom's folder",
-        ],
-        horizontal=True,
-        disabled=not installed and chosen == "words",
-        **_setting(form, "text_model"),
-    )
+def _stayed(form: RoleForm) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        st.caption(
+            f"Still only shown: {plain(listed(form.stayed, 3))}. Compare as", width="content"
+        )
+        for role, words in COMPARED_AS.items():
+            st.button(words, on_click=form.compare, args=(role,))
 
 
 def _counts(form: RoleForm, dataset: Dataset) -> None:

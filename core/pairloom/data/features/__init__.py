@@ -13,11 +13,13 @@ from pairloom.data.features.blocks import SAMPLE_ROWS, Encoder, Fitted, content_
 from pairloom.data.features.categories import fit_categories
 from pairloom.data.features.genes import compares_genes, fit_genes
 from pairloom.data.features.numbers import fit_numbers
+from pairloom.data.features.objects import fit_objects
 from pairloom.data.features.pictures import fit_pictures
 from pairloom.data.features.sentences import fit_sentences
 from pairloom.data.features.vectors import fit_vectors
 from pairloom.data.features.words import fit_words
-from pairloom.data.images import image_column
+from pairloom.data.images import compared_pictures
+from pairloom.data.models.catalogue import SHADES, WORDS
 from pairloom.data.original import Numbering
 from pairloom.data.readers.sparse_text import renumbered
 from pairloom.data.schema import FEATURE_ROLES, Role, Schema
@@ -94,7 +96,7 @@ def build_features(dataset: Dataset, schema: Schema, progress: Progress | None =
         )
     if unused := schema.columns(Role.ID, Role.LABEL, Role.DISPLAY):
         report.append(f"Not used to compare rows: {listed(unused, 12)}.")
-    used = schema.columns(*FEATURE_ROLES) or filter(None, [_compared_pictures(dataset, schema)])
+    used = schema.columns(*FEATURE_ROLES) or filter(None, [compared_pictures(dataset, schema)])
     return Features(
         _lifted(matrix, blank, height),
         names,
@@ -142,16 +144,15 @@ def _fit_contents(dataset: Dataset, schema: Schema, progress: Progress) -> Itera
         yield fit_genes(dataset, schema) if genes else fit_vectors(dataset, dataset.vectors, schema)
     if names := schema.columns(Role.TEXT):
         progress(0.0, "Reading the text")
-        by_meaning = schema.text_model == "sentences"
-        yield fit_sentences(dataset, names, progress) if by_meaning else fit_words(dataset, names)
-    if column := _compared_pictures(dataset, schema):
-        yield fit_pictures(dataset, column, progress)
-
-
-def _compared_pictures(dataset: Dataset, schema: Schema) -> str | None:
-    """Pictures are only shown, unless there is nothing else to compare rows by."""
-    vectors = dataset.vectors is not None and schema.use_vectors
-    return None if vectors or schema.columns(*FEATURE_ROLES) else image_column(dataset, schema)
+        if schema.text_model == WORDS:
+            yield fit_words(dataset, names)
+        else:
+            yield fit_sentences(dataset, names, schema.text_model, progress)
+    if column := compared_pictures(dataset, schema):
+        if schema.picture_model == SHADES:
+            yield fit_pictures(dataset, column, progress)
+        else:
+            yield fit_objects(dataset, column, schema.picture_model, progress)
 
 
 @dataclass(frozen=True)

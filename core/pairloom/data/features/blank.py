@@ -9,6 +9,7 @@ from pairloom.data.features.blocks import Encoder
 from pairloom.data.features.categories import Categories
 from pairloom.data.features.genes import Genes
 from pairloom.data.features.numbers import Numbers
+from pairloom.data.features.objects import Objects
 from pairloom.data.features.pictures import Pictures
 from pairloom.data.features.sentences import Sentences
 from pairloom.data.features.vectors import Vectors
@@ -34,7 +35,7 @@ def blank_among(rows: np.ndarray, dataset: Dataset, encoder: Encoder, matrix: Ma
             rows = rows[scaling.squared_lengths(matrix)[rows] == 0]
         case Sentences(columns=names):
             rows = rows[(joined_text(dataset, names) == "").to_numpy()[rows]]
-        case Pictures(column=name):
+        case Pictures(column=name) | Objects(column=name):
             pictured = column_text(dataset, name).isin(list(dataset.images))
             rows = rows[~pictured.to_numpy()[rows]]
         case Genes():

@@ -29,10 +29,7 @@ class Pictures:
     """One scale for the 16-bit pictures, which may have come in sets with a scale each."""
 
     def encode(self, dataset: Dataset, progress: Progress | None = None) -> np.ndarray:
-        if not dataset.images:
-            raise InputError(
-                f"{dataset.name} came without pictures, which the clusters are based on."
-            )
+        need_pictures(dataset, bool(dataset.images))
         names = column_text(dataset, self.column)
         blocks = []
         for rows in row_blocks(len(names), SIDE * SIDE * 3):
@@ -52,6 +49,11 @@ def fit_pictures(dataset: Dataset, column: str, progress: Progress) -> Fitted:
     return Fitted(
         matrix, [f"picture {index + 1}" for index in range(matrix.shape[1])], report, encoder
     )
+
+
+def need_pictures(dataset: Dataset, has_some: bool) -> None:
+    if not has_some:
+        raise InputError(f"{dataset.name} came without pictures, which the clusters are based on.")
 
 
 def describe(pixels: np.ndarray, measured: bool = False) -> np.ndarray:

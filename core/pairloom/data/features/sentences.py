@@ -1,119 +1,121 @@
-"""Text by its meaning, from a small sentence model that runs on this machine."""
+"""Text by its meaning, from a sentence model that suits its language."""
 
-import os
-from dataclasses import dataclass
-from functools import cache
-from hashlib import file_digest, sha256
-from importlib.util import find_spec
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from pairloom.data.dataset import Dataset
+from pairloom.data.embeddings import TEXT, Embeddings
 from pairloom.data.features.blocks import Fitted
 from pairloom.data.features.words import joined_text
-from pairloom.data.wording import listed
-from pairloom.errors import InputError
-from pairloom.numeric import scaling
+from pairloom.data.models.catalogue import (
+    ENGLISH,
+    FIRST_ENGLISH,
+    MULTILINGUAL,
+    SENTENCES,
+    TEXT_MODELS,
+    Model,
+    ModelError,
+)
+from pairloom.data.models.installing import extra_installed, install_command
+from pairloom.data.models.language import MOST_TEXTS, Foreign, foreign_among
+from pairloom.data.models.running import Items, embed, embed_like
+from pairloom.data.schema import Role, Schema
+from pairloom.data.wording import listed, quoted
 from pairloom.numeric.progress import Progress
 
-MODEL = "Xenova/all-MiniLM-L6-v2"
-REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
-SHA256 = {
-    "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
-    "onnx/model.onnx": "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e",
-}
-WIDTH, MAX_TOKENS, BATCH = 384, 256, 32
+LETTERS_A_STEP = 40_000
 
 
-def sentence_model_installed() -> bool:
-    return all(find_spec(name) for name in ("onnxruntime", "tokenizers", "huggingface_hub"))
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sentences:
     columns: list[str]
+    model: Model
+    fitted: Embeddings
+    by_language: bool
+    """Whether the model was chosen for the language of the first rows, and not by the user."""
 
-    def encode(self, dataset: Dataset, progress: Progress | None = None) -> np.ndarray:
-        tokenizer, session = _model()
-        codes, texts = pd.factorize(
-            joined_text(dataset, self.columns).str.slice(0, MAX_TOKENS * 10)
-        )
-        vectors = np.empty((len(texts), WIDTH), np.float32)
-        by_length = np.argsort(texts.str.len(), kind="stable")  # batches then need little padding
-        for start in range(0, len(texts), BATCH):
-            if progress:
-                progress(start / len(texts), "Reading the texts for meaning")
-            rows = by_length[start : start + BATCH]
-            tokens = tokenizer.encode_batch(texts[rows].tolist())
-            ids = np.array([text.ids for text in tokens], np.int64)
-            mask = np.array([text.attention_mask for text in tokens], np.int64)
-            inputs = {
-                "input_ids": ids,
-                "attention_mask": mask,
-                "token_type_ids": np.zeros_like(ids),
-            }
-            vectors[rows] = (session.run(None, inputs)[0] * mask[..., None].astype(np.float32)).sum(
-                axis=1
+    def encode(self, dataset: Dataset) -> np.ndarray:
+        items, codes = _texts(dataset, self.columns)
+        english = self.by_language and self.model == ENGLISH
+        if english and (foreign := _foreign(items, self.fitted)).many:
+            raise ModelError(
+                f"{dataset.name} has texts that are not in English, such as "
+                f"{quoted(foreign.example)}, and this project's model reads only English. "
+                "Add them as further rows, or give the project the text model 'multilingual'."
             )
-        return scaling.normalise_rows(vectors)[codes]
+        return embed_like(items, self.model, self.fitted, dataset.meanings.get(TEXT)).vectors[codes]
 
 
-def fit_sentences(dataset: Dataset, columns: list[str], progress: Progress) -> Fitted:
-    encoder = Sentences(columns)
-    texts = pd.util.hash_pandas_object(joined_text(dataset, columns), index=False)
-    key = sha256(texts.to_numpy().tobytes()).hexdigest()
-    if (vectors := dataset.meanings.get(key)) is None:
-        progress(0.0, "Loading the sentence model (a 90 MB download the first time)")
-        vectors = encoder.encode(dataset, progress)
-        dataset.meanings.clear()
-        dataset.meanings[key] = vectors
-    report = [
-        f"Compared the text in {listed(columns)} by its meaning (the model all-MiniLM-L6-v2)."
-    ]
-    names = [f"meaning {index + 1}" for index in range(WIDTH)]
-    return Fitted(vectors, names, report, encoder)
-
-
-@cache
-def _model() -> tuple[Any, Any]:
-    if not sentence_model_installed():
-        raise InputError(
-            "Comparing texts by meaning needs pip install '.[text]' in Pairloom's folder."
+def fit_sentences(dataset: Dataset, columns: list[str], choice: str, progress: Progress) -> Fitted:
+    items, codes = _texts(dataset, columns)
+    known = dataset.meanings.get(TEXT)
+    model, foreign = _suitable(items, known, choice)
+    if model == MULTILINGUAL and foreign.many and not extra_installed():
+        raise ModelError(
+            f"Texts such as {quoted(foreign.example)} are not in English. Compare them by their "
+            "words, or install the multilingual model: stop Pairloom, run this, and start it "
+            f"again: {install_command()}"
         )
-    # Both libraries read these when they are imported.
-    os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
-    import onnxruntime
-    from tokenizers import Padding, Tokenizer, Truncation
+    found = embed(items, model, known, progress)
+    if foreign.example:
+        consequence = (
+            "so a model for many languages was used"
+            if model == MULTILINGUAL
+            else "which is all that this model reads. The text model 'multilingual' reads them too"
+        )
+        note = f"Some texts, such as {quoted(foreign.example)}, are not in English, {consequence}."
+        found = replace(found, notes=(note,))
+    dataset.meanings[TEXT] = found
+    report = [f"Compared the text in {listed(columns)} by its meaning (the model {model.title})."]
+    names = [f"meaning {index + 1}" for index in range(found.vectors.shape[1])]
+    encoder = Sentences(columns, model, found, choice == SENTENCES)
+    vectors = found.vectors if len(items.keys) == len(codes) else found.vectors[codes]
+    return Fitted(vectors, names, [*report, *found.notes], encoder)
 
-    tokenizer = Tokenizer.from_file(_fetch("tokenizer.json"))
-    tokenizer.truncation, tokenizer.padding = Truncation(MAX_TOKENS), Padding()
-    onnxruntime.disable_telemetry_events()  # for builds that ignore the variable
-    options = onnxruntime.SessionOptions()
-    # Idle threads would otherwise spin, and starve the map's worker and other visitors.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return tokenizer.compile(), onnxruntime.InferenceSession(
-        _fetch("onnx/model.onnx"), options, providers=["CPUExecutionProvider"]
-    )
+
+def sentence_model_for(dataset: Dataset, columns: list[str]) -> Model:
+    """Return the model that comparing these columns by their meaning would use."""
+    return _suitable(_texts(dataset, columns)[0], dataset.meanings.get(TEXT), SENTENCES)[0]
 
 
-def _fetch(file: str) -> str:
-    """Return the path of the known file. The hub asks nothing about a revision it already has."""
-    from huggingface_hub import hf_hub_download
+def key_first_embeddings(dataset: Dataset, schema: Schema) -> None:
+    """The first model's vectors were stored by row. Tie them to the texts they were made from."""
+    stored, columns = dataset.meanings.get(TEXT), schema.columns(Role.TEXT)
+    if stored is None or len(stored.keys):
+        return
+    del dataset.meanings[TEXT]
+    if columns and schema.text_model == SENTENCES and len(stored.vectors) == dataset.n_rows:
+        items, codes = _texts(dataset, columns)
+        vectors = stored.vectors[np.unique(codes, return_index=True)[1]]
+        dataset.meanings[TEXT] = replace(stored, keys=items.keys, vectors=vectors)
 
-    try:
-        path = Path(hf_hub_download(MODEL, file, revision=REVISION))
-    except Exception as error:  # the hub's client raises its own errors and its HTTP library's
-        raise InputError(
-            f"The sentence model {MODEL} could not be downloaded from huggingface.co "
-            f"({type(error).__name__}). Check the connection, or compare the texts by their words."
-        ) from error
-    with path.open("rb") as content:
-        if file_digest(content, "sha256").hexdigest() != SHA256[file]:
-            raise InputError(
-                f"The sentence model's {file} is damaged, or is not the published file. Delete "
-                f"{path.resolve()} to download it again, or compare the texts by their words."
-            )
-    return str(path)
+
+def _texts(dataset: Dataset, columns: list[str]) -> tuple[Items, np.ndarray]:
+    """Return the different texts, and each row's position among them."""
+    codes, texts = pd.factorize(joined_text(dataset, columns))
+    keys = pd.util.hash_array(texts.to_numpy(object), categorize=False)
+    costs = texts.str.len().to_numpy(float) / LETTERS_A_STEP
+    return Items("texts", keys, costs, lambda rows: texts[rows].tolist()), codes
+
+
+def _suitable(items: Items, known: Embeddings | None, choice: str) -> tuple[Model, Foreign]:
+    """Keep the model that some of the texts already have, unless it cannot read the new ones."""
+    if choice != SENTENCES:
+        model = TEXT_MODELS.get(choice, Model(choice, choice))
+    elif known and known.model in TEXT_MODELS and (known.places(items.keys) >= 0).any():
+        model = TEXT_MODELS[known.model]
+    else:
+        model = ENGLISH
+    if model not in (ENGLISH, FIRST_ENGLISH):
+        return model, Foreign()
+    foreign = _foreign(items, known if known and known.model == model.key else None)
+    switch = foreign.many and choice == SENTENCES and model == ENGLISH
+    return MULTILINGUAL if switch else model, foreign
+
+
+def _foreign(items: Items, known: Embeddings | None) -> Foreign:
+    """Judge the texts that are new, by a sample that the order of the rows has no part in."""
+    new = np.flatnonzero(known.places(items.keys) < 0) if known else np.arange(len(items.keys))
+    return foreign_among(items.read(new[np.argsort(items.keys[new])[:MOST_TEXTS]]))

@@ -37,13 +37,15 @@ class Decoded:
     pale: bool = False
 
 
-def decode(name: str, content: bytes, levels: Levels | None, backdrop: str) -> Decoded:
+def decode(
+    name: str, content: bytes, levels: Levels | None, backdrop: str, side: int = SIDE
+) -> Decoded:
     """Shrink a picture. Without `levels`, a 16-bit one is only measured."""
     from PIL import ExifTags, Image, ImageOps
 
     picture = _opened(name, content)
     if (
-        max(picture.size) <= SIDE
+        max(picture.size) <= side
         and len(content) <= SMALL_BYTES
         and picture.format in ("PNG", "JPEG")
         and picture.mode in ("L", "RGB")
@@ -52,15 +54,17 @@ def decode(name: str, content: bytes, levels: Levels | None, backdrop: str) -> D
     ):
         picture.load()  # to find damage now
         return Decoded(content)
-    picture.draft("RGB", (SIDE, SIDE))
+    picture.draft("RGB", (side, side))
     ImageOps.exif_transpose(picture, in_place=True)
     if picture.mode.startswith(("I", "F")):  # as from a microscope
         values = np.asarray(picture, np.float32)
         finite = np.isfinite(values)
         values = np.where(finite, values, values[finite].min() if finite.any() else 0)
-        return Decoded(_on_scale(values, levels)) if levels else Decoded(b"", _levels(values))
+        if levels is None:
+            return Decoded(b"", _levels(values))
+        return Decoded(_on_scale(values, levels, side))
     picture = picture.convert("RGBA" if picture.has_transparency_data else "RGB")
-    picture.thumbnail((SIDE, SIDE))
+    picture.thumbnail((side, side))
     transparent = pale = False
     if picture.mode == "RGBA":
         shade, cover = np.moveaxis(np.asarray(picture.convert("LA")), -1, 0)
@@ -111,14 +115,14 @@ def _levels(values: np.ndarray) -> Levels:
     return (low, high) if low < high else (low, max(low, float(np.quantile(values, 0.99))))
 
 
-def _on_scale(values: np.ndarray, levels: Levels) -> bytes:
+def _on_scale(values: np.ndarray, levels: Levels, side: int) -> bytes:
     from PIL import Image, PngImagePlugin
 
     low, high = levels
     picture = Image.fromarray(
         ((values.clip(low, high) - low) * (255 / (high - low))).round().astype(np.uint8)
     )
-    picture.thumbnail((SIDE, SIDE))
+    picture.thumbnail((side, side))
     about, file = PngImagePlugin.PngInfo(), io.BytesIO()
     about.add_text(LEVELS_KEY, f"{low} {high}")
     picture.save(file, "PNG", pnginfo=about)

@@ -44,10 +44,14 @@ class Folder:
             return self._archive.open(self._stored[name])
         return (self._root / self._stored[name]).open("rb")
 
+    def path(self, name: str) -> Path | None:
+        """Return where the file lies, unless that is in a ZIP."""
+        return None if self._archive else self._root / self._stored[name]
+
     def on_disk(self, name: str, scratch: Path) -> Path:
         """Return a path to the file, unpacking it into `scratch` if it is in a ZIP."""
-        if not self._archive:
-            return self._root / self._stored[name]
+        if path := self.path(name):
+            return path
         path = scratch / PurePosixPath(name).name.replace(":", "_")
         with explained(self.name, "a ZIP"), self.open(name) as packed, path.open("wb") as file:
             shutil.copyfileobj(packed, file)

@@ -7,9 +7,10 @@ import tempfile
 import threading
 import warnings
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from hashlib import sha256
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ import pandas as pd
 from pairloom.data import limits
 from pairloom.data.cells import column_text
 from pairloom.data.dataset import Dataset
+from pairloom.data.picture_files import PictureFile, PictureSet
 from pairloom.data.readers.decoding import IMAGE_SUFFIXES, Decoded, Levels, decode
 from pairloom.data.readers.folders import Folder
 from pairloom.data.readers.naming import PictureNames
@@ -30,14 +32,15 @@ MOST_LISTED = 20
 IN_MEMORY = 64 * 2**20
 
 
-class Thumbnails(Mapping[str, bytes]):
+class Thumbnails(PictureSet):
     """Small PNG or JPEG pictures, by the name that `column` gives them."""
 
     def __init__(self, folder: Folder, files: dict[str, str], column: str) -> None:
-        self.column = column
+        self.column, self._folder = column, folder
         self.unreadable: dict[str, str] = {}
         """Why, by file."""
         self._places: dict[str, tuple[int, int]] = {}
+        self._originals: dict[str, PictureFile] = {}
         self._spool = tempfile.SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115
         self._lock = threading.Lock()
         weakref.finalize(self, self._spool.close)
@@ -66,6 +69,12 @@ class Thumbnails(Mapping[str, bytes]):
     def __len__(self) -> int:
         return len(self._files)
 
+    def file(self, name: str) -> PictureFile:
+        return self._originals[self._files[name]]
+
+    def unpack(self, file: PictureFile) -> bytes:
+        return _content(self._folder, file.name)
+
     def _shrink(
         self,
         folder: Folder,
@@ -80,10 +89,14 @@ class Thumbnails(Mapping[str, bytes]):
             seen = {}
             for file in batch:
                 try:
-                    found = _decoded(folder, file, levels, backdrop)
+                    content = _content(folder, file)
+                    with explained(name := _in_full(folder, file), "a picture", struct.error):
+                        found = decode(name, content, levels, backdrop)
                 except InputError as error:
                     self.unreadable[file] = str(error)
                     continue
+                digest, path = sha256(content).hexdigest(), str(folder.path(file) or "")
+                self._originals[file] = PictureFile(file, digest, path, levels, backdrop)
                 with self._lock:
                     self._places[file] = self._spool.seek(0, io.SEEK_END), len(found.content)
                     self._spool.write(found.content)
@@ -155,12 +168,16 @@ def _attached(dataset: Dataset, folder: Folder, images: Thumbnails, notes: list[
     return replace(dataset, images=images, notes=(*dataset.notes, *notes))
 
 
-def _decoded(folder: Folder, file: str, levels: Levels | None, backdrop: str) -> Decoded:
-    name = f"'{file}' in {folder.name}"  # in full: the end of a long path is what tells it apart
-    with explained(name, "a picture", struct.error):
+def _content(folder: Folder, file: str) -> bytes:
+    with explained(name := _in_full(folder, file), "a picture"):
         limits.check_limit(name, folder.size(file), limits.MAX_IMAGE_BYTES, "bytes")
         with folder.open(file) as content:
-            return decode(name, content.read(), levels, backdrop)
+            return content.read()
+
+
+def _in_full(folder: Folder, file: str) -> str:
+    """The end of a long path is what tells it apart."""
+    return f"'{file}' in {folder.name}"
 
 
 def _shared_levels(each: list[Levels]) -> Levels:

@@ -1,7 +1,6 @@
 """Between an upload and its map: check the roles, and say how many clusters to look for."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 import streamlit as st
@@ -17,12 +16,14 @@ from pairloom.data import (
     column_codes,
     guess_schema,
 )
+from pairloom.data.models.catalogue import WORDS, ModelError
 from pairloom.errors import InputError
 from pairloom.project.library import SUFFIX
 from pairloom.ui.columns import RoleForm, role_form
 from pairloom.ui.frame import Visit, go
 from pairloom.ui.home import preview
 from pairloom.ui.home.upload import Upload, reading_options
+from pairloom.ui.models import Offers, choices, preselected
 from pairloom.ui.text import plain
 
 INSTANT_CELLS = 1_000_000
@@ -38,7 +39,7 @@ def confirm_upload(visit: Visit, upload: Upload) -> None:
         reading_options(upload)
         st.button("Choose another file", icon=":material/arrow_back:", on_click=upload.discard)
         return
-    form = upload.form = upload.form or RoleForm(_preselected(dataset))
+    form = upload.form = upload.form or _first_form(dataset)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         preview.heading(dataset)
         n_clusters = _cluster_count(form, dataset)
@@ -46,6 +47,7 @@ def confirm_upload(visit: Visit, upload: Upload) -> None:
         start = st.button(
             "Open the map", type="primary", icon=":material/arrow_forward:", icon_position="right"
         )
+    start, form.submitted = start or form.submitted, False
     status = st.container()
     schema = review(
         upload, form, dataset, lambda schema: _plan(dataset, schema), None if start else status
@@ -58,6 +60,9 @@ def confirm_upload(visit: Visit, upload: Upload) -> None:
                 )
         except InputError as error:
             status.error(plain(error), icon=":material/error:")
+            if isinstance(error, ModelError):
+                with status:
+                    _offer_no_model(form, dataset)
             return
         upload.discard()
         go("map", project)
@@ -87,8 +92,15 @@ def review(
     return schema
 
 
-def _preselected(dataset: Dataset) -> Schema:
-    return replace(guess_schema(dataset), text_model="sentences")
+def _first_form(dataset: Dataset) -> RoleForm:
+    offers = Offers()
+    return RoleForm(preselected(dataset, guess_schema(dataset), offers), offers=offers)
+
+
+def _offer_no_model(form: RoleForm, dataset: Dataset) -> None:
+    for choice in choices(dataset, form.schema):
+        label = f"{choice.label} {choice.options[choice.plain].lower()} instead"
+        st.button(label, on_click=form.open_without_model, args=(choice,))
 
 
 def is_project(path: Path) -> bool:
@@ -134,9 +146,7 @@ def _plan(dataset: Dataset, schema: Schema) -> list[str]:
     schema.check(dataset)
     cells = dataset.table.size + (0 if dataset.vectors is None else dataset.vectors.size)
     texts = bool(schema.columns(Role.TEXT))
-    slow = dataset.images or (
-        texts and (schema.text_model == "sentences" or dataset.n_rows > 20_000)
-    )
+    slow = dataset.images or (texts and (schema.text_model != WORDS or dataset.n_rows > 20_000))
     if slow or cells > INSTANT_CELLS:
         return []
     assign_ids(dataset, schema)

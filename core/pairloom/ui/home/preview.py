@@ -6,6 +6,7 @@ from html import escape
 from pathlib import Path
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pairloom.data import Dataset, Schema, has_images, row_image
 from pairloom.data.wording import counted
@@ -58,10 +59,17 @@ def report(lines: Iterable[str]) -> None:
 
 
 def progress_bar() -> Progress:
-    """Make room for a bar that appears once there is progress to report."""
-    place = st.empty()
+    """Make room for a bar that appears once there is progress to report, and a way to stop.
+
+    Any click ends the script at its next report. What a model has read by then is not read again.
+    """
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    bars: list[DeltaGenerator] = []
 
     def show(share: float, words: str) -> None:
-        place.progress(min(share, 1.0), words)
+        if not bars:
+            bars.append(row.empty())
+            row.button("Stop", help="Start again whenever you like: it carries on from here.")
+        bars[0].progress(min(share, 1.0), words)
 
     return show

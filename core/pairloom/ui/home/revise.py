@@ -90,6 +90,7 @@ def _replacement(visit: Visit, upload: Upload) -> None:
         reading_options(upload)
         st.button("Keep the current data", icon=":material/arrow_back:", on_click=upload.discard)
         return
+    project.source.lend_embeddings(dataset)
     pictured = with_kept_pictures(dataset, project.source)
     form = upload.form = upload.form or RoleForm(carry_over(project.schema, pictured))
     with st.container(horizontal=True, vertical_alignment="bottom"):
