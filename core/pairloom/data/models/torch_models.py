@@ -32,7 +32,7 @@ class TorchText:
             tokens = self._model.tokenizer(
                 texts, add_special_tokens=False, return_offsets_mapping=True, verbose=False
             )
-            pieces, firsts = [], []
+            pieces, firsts = list[str](), []
             for text, spans in zip(texts, tokens["offset_mapping"], strict=True):
                 cuts = [spans[piece.start][0] for piece in equal_pieces(len(spans), longest)[1:]]
                 firsts.append(len(pieces))
