@@ -49,7 +49,10 @@ class Candidates:
         doubtful = np.sort(ranked[: max(POOL, len(ranked) // 10)])[:POOL]
         unsettled = ranked[np.isin(ranked, answered)][:UNSETTLED]
         typical = solution.consensus.ensemble.typical
-        more = np.setdiff1d(np.concatenate([unsettled, typical[askable[typical]]]), doubtful)
+        more = [unsettled, typical[askable[typical]]]
+        if naming and (nearby := teaching.nearby):
+            more.append(ranked[np.argsort(-nearby.gains[ranked], kind="stable")[:POOL]])
+        more = np.setdiff1d(np.concatenate(more), doubtful)
         judges = np.union1d(sample, doubtful)
         nodes = np.concatenate([judges, np.setdiff1d(more, judges)])
         influence = teaching.learner.influence(solution.precomputed.bank.values[nodes], len(judges))
@@ -67,12 +70,17 @@ def rows_to_name(solution: Solution, avoided: np.ndarray) -> Iterator[int]:
     avoided[solution.rows[solution.pairs.name >= 0]] = True
     pool = Candidates.find(solution, avoided, naming=True)
     waiting, settled = np.ones(len(pool.nodes), bool), np.zeros(pool.influence.shape[1])
+    nearby = solution.teaching.nearby
     while waiting.any():
-        best = np.where(waiting, pool.doubt * pool.reach(settled), -1).argmax()
+        gains = pool.doubt * pool.reach(settled)
+        if nearby:
+            gains = gains ** (1 - nearby.weight) * nearby.gains[pool.nodes] ** nearby.weight
+        best = np.where(waiting, gains, -1).argmax()
         row = pool.row[pool.nodes[best]]
         yield int(row)
         # The next row should not teach the same thing again.
         waiting[best], avoided[row] = False, True
         settled += (1 - settled) * np.minimum(np.abs(pool.influence[best]), 1)
+        nearby = nearby and nearby.asking(pool.nodes[best])
     rest = solution.geometry.order
     yield from rest[~avoided[rest] & (solution.labels[rest] >= 0)].tolist()

@@ -85,7 +85,8 @@ class LocalClustering(ClusterMixin, BaseEstimator):
         geometry = Geometry.build(X, seed, report)
         report(0.8, "Forming the clusters")
         self._adopt(Precomputed.build(geometry, seed))
-        return self._solve(pairs, self.n_clusters, self.method, np.ones(X.shape[0], bool))
+        everyone = np.ones(X.shape[0], bool)
+        return self._solve(pairs, self.n_clusters, self.method, everyone, ~everyone)
 
     def update(
         self,
@@ -95,11 +96,14 @@ class LocalClustering(ClusterMixin, BaseEstimator):
         set_aside: ArrayLike | None = None,
         labels: Labels | None = None,
         method: str | None = None,
+        presumed: ArrayLike | None = None,
     ) -> Self:
         """Cluster again under the whole current set of pairs and labels, reusing the graphs.
 
         `n_clusters` and `method` replace the parameters. Rows in `set_aside` do not shape the
-        clusters. Nothing changes on failure, and `copy.copy` gives an independent model.
+        clusters. Labelled rows in `presumed` were taken from the clusters rather than asked about,
+        so they do not raise the confidence. Nothing changes on failure, and `copy.copy` gives an
+        independent model.
         """
         check_is_fitted(self, "embedding_")
         n = len(self.embedding_)
@@ -108,7 +112,8 @@ class LocalClustering(ClusterMixin, BaseEstimator):
             raise InputError("Every row is set aside. Leave some to cluster.")
         pairs = PairSet.from_pairs(n, must_link, cannot_link, labels=labels)
         asked = self.n_clusters if n_clusters is None else n_clusters
-        return self._solve(pairs, asked, self.method if method is None else method, kept)
+        method = self.method if method is None else method
+        return self._solve(pairs, asked, method, kept, _row_mask(presumed, n, "presumed"))
 
     def suggest(
         self, n: int = 1, skip: Iterable[tuple[int, int]] = (), avoid: ArrayLike | None = None
@@ -170,9 +175,13 @@ class LocalClustering(ClusterMixin, BaseEstimator):
 
     def novelty(self, X: Any) -> np.ndarray:
         """Return how far each new row is from every cluster; 19 in 20 known rows are under 1."""
-        blocks, geometry = self._blocks(X), self._precomputed.geometry
-        novelty = Novelty.fit(geometry, self.labels_[geometry.nodes] >= 0)
-        return np.concatenate([novelty.score(block) for block in blocks])
+        points = self._embed(X)
+        return self._novelty().score(points)
+
+    def novel(self, X: Any) -> np.ndarray:
+        """Tell which new rows seem to be of no known kind, judging them together as one file."""
+        points = self._embed(X)
+        return self._novelty().flag(points)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """Return all that `fit` derived from `X`, as plain arrays."""
@@ -199,9 +208,11 @@ class LocalClustering(ClusterMixin, BaseEstimator):
         self._precomputed = precomputed
         self.embedding_ = precomputed.geometry.rows.points
 
-    def _solve(self, pairs: PairSet, asked: int | str, method: str, kept: np.ndarray) -> Self:
+    def _solve(
+        self, pairs: PairSet, asked: int | str, method: str, kept: np.ndarray, presumed: np.ndarray
+    ) -> Self:
         count = _check_settings(asked, method, len(kept))
-        found = Solution.find(self._precomputed, pairs, count, kept, printed=method == "paper")
+        found = Solution.find(self._precomputed, pairs, count, kept, presumed, method == "paper")
         self._solution, self.n_clusters, self.method = found, asked, method
         self.labels_, self.n_clusters_ = found.labels, found.classifier.scores.shape[1]
         named = (pairs.name >= 0) & kept[pairs.rows]
@@ -229,6 +240,15 @@ class LocalClustering(ClusterMixin, BaseEstimator):
         X = self._validate(X, reset=False)
         width = max(self.n_clusters_, self.embedding_.shape[1])
         return (X[rows] for rows in row_blocks(X.shape[0], width))
+
+    def _embed(self, X: Any) -> np.ndarray:
+        blocks, embedding = self._blocks(X), self._precomputed.geometry.embedding
+        return np.concatenate([embedding.transform(block) for block in blocks])
+
+    def _novelty(self) -> Novelty:
+        geometry = self._precomputed.geometry
+        live = self.labels_[geometry.nodes] >= 0
+        return Novelty.fit(geometry.views[0].points[live if live.any() else ~live])
 
     def _place(self, X: Matrix) -> Placement:
         geometry = self._precomputed.geometry

@@ -36,8 +36,14 @@ class Evidence:
 
     @classmethod
     def from_pairs(
-        cls, pairs: PairSet, nodes: np.ndarray, present: np.ndarray, firmness: np.ndarray
+        cls,
+        pairs: PairSet,
+        nodes: np.ndarray,
+        present: np.ndarray,
+        firmness: np.ndarray,
+        tests: np.ndarray | bool = True,
     ) -> Self:
+        """The names of rows that are not `tests` shape the runs, but do not judge them."""
         n, n_names, fold = len(pairs.rows), len(pairs.names), nodes % FOLDS
         ends = np.searchsorted(pairs.rows, pairs.pairs)
         live = present[ends].all(axis=1) & np.not_equal(*nodes[ends.T])
@@ -79,6 +85,7 @@ class Evidence:
         pulls = _sparse(values, a + size * folds, b + size * folds, (FOLDS * size,) * 2)
 
         # To judge the runs by, each named row is paired with a namesake and with any other.
+        named = np.flatnonzero(present & tests & (pairs.name >= 0))
         shuffled = named[np.argsort(nodes[named], kind="stable")]
         for chain in (shuffled[np.argsort(pairs.name[shuffled], kind="stable")], shuffled):
             links = np.column_stack([chain[1:], chain[:-1]])

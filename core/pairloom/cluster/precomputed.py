@@ -9,6 +9,7 @@ import numpy as np
 from pairloom.cluster.consensus import with_unaided
 from pairloom.cluster.ensemble import Ensemble
 from pairloom.cluster.feature_bank import FeatureBank
+from pairloom.cluster.nearby import Terrain
 from pairloom.graph.cells import Cells
 from pairloom.graph.geometry import N_VIEWS, Geometry, flatten, restore
 from pairloom.graph.neighbours import Neighbours, nearest_neighbours
@@ -40,6 +41,11 @@ class Precomputed:
     def neighbours(self) -> Neighbours:
         """Of all rows. Only the map needs them."""
         return nearest_neighbours(self.geometry.rows.points, MAP_NEIGHBOURS, self.seed)
+
+    @cached_property
+    def terrain(self) -> Terrain:
+        """Only labels need it."""
+        return Terrain.build(*self.geometry.views[:2])
 
     def ensemble(self, n_clusters: int | None, live: np.ndarray) -> Ensemble:
         """Return the runs for this number of clusters, less any island that has no live node."""

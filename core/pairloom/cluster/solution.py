@@ -44,18 +44,24 @@ class Solution:
 
     @classmethod
     def find(
-        cls, pre: Precomputed, given: PairSet, count: int | None, kept: np.ndarray, printed: bool
+        cls,
+        pre: Precomputed,
+        given: PairSet,
+        count: int | None,
+        kept: np.ndarray,
+        presumed: np.ndarray,
+        printed: bool,
     ) -> Self:
         """Cluster the `kept` rows; with `printed`, by the paper's equations as they stand."""
         geometry = pre.geometry
         pairs = given.renumbered(geometry.rank)
         rows = geometry.order[pairs.rows]
         nodes, present = geometry.rows.anchors[rows, 0], kept[rows]
-        live = kept[geometry.nodes]
+        tests, live = ~presumed[rows], kept[geometry.nodes]
         live = live if live.any() else ~live
         ensemble = pre.ensemble(count, live)
 
-        evidence = Evidence.from_pairs(pairs, nodes, present, ensemble.firmness)
+        evidence = Evidence.from_pairs(pairs, nodes, present, ensemble.firmness, tests)
         consensus = Consensus.find(ensemble, evidence, live)
         factors = sharpening(geometry.views[0], consensus.votes, live)
         votes = sharpened(consensus.votes, factors)
@@ -63,7 +69,7 @@ class Solution:
         classes = Classes.find(pairs, votes[nodes], present, auto=not count)
         votes, fair = classes.widened(votes), classes.widened(fair)
         first_map = None if count else ensemble.unaided_votes
-        teaching = Teaching.find(pre.bank, pairs, classes, nodes, present, votes, fair, first_map)
+        teaching = Teaching.find(pre, pairs, classes, nodes, present, tests, votes, fair, first_map)
 
         scores, beliefs = teaching.scores, teaching.beliefs
         if printed:
@@ -88,7 +94,7 @@ class Solution:
         likeliest = np.where(verdict < 0, scores.argmax(axis=1), verdict)
         used = np.union1d(likeliest[free], groups[active])
         ranking = scores.take(used, axis=1)
-        unsure = _unsure(consensus, teaching.say, ranking)
+        unsure = _unsure(consensus, teaching.vouching, ranking)
         pinned = np.where(verdict < 0, -1, np.searchsorted(used, verdict))
         classifier = Classifier.fit(geometry, ranking, pinned, teaching.calibration, unsure)
 
@@ -136,7 +142,7 @@ class Solution:
         return confidence, runner_up
 
 
-def _unsure(consensus: Consensus, say: float, scores: np.ndarray) -> np.ndarray:
+def _unsure(consensus: Consensus, say: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """Return the chance that each node's scores mislead, unless the learner vouches for them."""
     agreement = consensus.weights @ adjusted_rand(consensus.overlap) @ consensus.weights
     overall = OVERALL_DISCORD * (1 - say) * max(ACCORD - float(agreement), 0)

@@ -7,8 +7,9 @@ import numpy as np
 
 from pairloom.cluster.calibration import Calibration
 from pairloom.cluster.classes import Classes
-from pairloom.cluster.feature_bank import FeatureBank
 from pairloom.cluster.learner import Learner
+from pairloom.cluster.nearby import FEW_KINDS, Nearby, as_shares, most_telling
+from pairloom.cluster.precomputed import Precomputed
 from pairloom.cluster.trust import firm_support, weigh_answers
 from pairloom.constraints import PairSet
 from pairloom.graph.weights import normalised
@@ -18,6 +19,7 @@ LEAST_SURENESS, PLACED = 0.1, 0.6
 PRIOR_MEAN = 0.3  # the share of the runs' votes that the learner starts from
 # The learner's say beside the runs: before any test of it, for pairs and for labels, and at least.
 PAIRS_SAY, LABELS_SAY, LEAST_SAY, SAY_INERTIA = 0.3, 1.0, 0.1, 2.0
+NEARBY_SAY = 0.8  # among very many kinds
 MOST_TAUGHT = 4000
 OPENNESS_POWER = 3
 
@@ -35,17 +37,20 @@ class Teaching:
     """(K,) true for a cluster in which the answers have placed a row."""
     openness: float
     """The chance that any other cluster is a kind of its own."""
-    say: float
-    """How much of the learner's changes to the votes is taken."""
+    vouching: np.ndarray
+    """(nodes,) the learner's say beside the runs, as far as it has been tested there."""
+    nearby: Nearby | None
+    """None unless there are labels, among many kinds."""
 
     @classmethod
     def find(
         cls,
-        bank: FeatureBank,
+        pre: Precomputed,
         pairs: PairSet,
         classes: Classes,
         nodes: np.ndarray,
         present: np.ndarray,
+        tests: np.ndarray,
         votes: np.ndarray,
         fair: np.ndarray,
         first_map: np.ndarray | None,
@@ -53,10 +58,12 @@ class Teaching:
         """Place the answered rows, which lie at `nodes`, and learn from those that are placed.
 
         `fair` holds their votes from runs that did not hear them. `first_map` holds the nodes'
-        votes before any answer, or None if the number of clusters is given.
+        votes before any answer, or None if the number of clusters is given. All rows teach, but
+        only `tests` show how far the scores can be trusted.
         """
+        bank = pre.bank
         support = classes.with_names(firm_support(pairs, classes.prior(SCEPTICAL, votes[nodes])))
-        calibration = Calibration.fit(fair, support)
+        calibration = Calibration.fit(fair[tests], support[tests])
         targets = normalised(classes.prior(calibration, fair) * support + 1e-30)
         sureness = _sureness(calibration.chances(fair), targets) * present
         taught = np.flatnonzero(sureness > LEAST_SURENESS)
@@ -76,15 +83,34 @@ class Teaching:
         fair_change -= (1 - PRIOR_MEAN) * fair
         labelled = np.count_nonzero(classes.name >= 0) / max(len(nodes), 1)
         expected = PAIRS_SAY + labelled * (LABELS_SAY - PAIRS_SAY)
-        say = _say(fair_change[taught], (targets - fair)[taught], sureness[taught], expected)
-        scores = _blend(votes, votes + say * (learned - (1 - PRIOR_MEAN) * votes), known, openness)
-        held_out = _blend(fair, fair + say * fair_change, known, openness)
+        say = _say(
+            fair_change[taught], (targets - fair)[taught], (sureness * tests)[taught], expected
+        )
+        scores = votes + say * (learned - (1 - PRIOR_MEAN) * votes)
+        held_out = fair + say * fair_change
 
-        calibration = Calibration.fit(held_out, support)
+        kinds = known.sum() + openness * np.count_nonzero(votes.any(axis=0) & ~known)
+        nearby, named = None, taught[classes.name[taught] >= 0]
+        if len(named) and kinds > FEW_KINDS:
+            named = named[most_telling(targets[named], held_out[named])]
+            missed = np.mean(np.einsum("ij,ij->i", fair[named], targets[named]) < 0.5)
+            nearby = Nearby.fit(pre.terrain, nodes[named], targets[named], kinds, missed)
+            local = as_shares(nearby.scores)
+            fair_local = local[nodes]
+            fair_local[named] = as_shares(nearby.held_out)
+            weight = np.float32(NEARBY_SAY * nearby.weight * labelled)
+            scores += weight * (local - scores)
+            held_out += weight * (fair_local - held_out)
+        scores = _blend(votes, scores, known, openness)
+        held_out = _blend(fair, held_out, known, openness)
+
+        calibration = Calibration.fit(held_out[tests], support[tests])
         prior = classes.prior(calibration, held_out)
         support, trust = weigh_answers(pairs, prior)
         beliefs = normalised(prior * support + 1e-30)
-        return cls(learner, calibration, scores, beliefs, trust, known, openness, say)
+        tested = np.isin(np.arange(classes.width), homes[tests[placed]])
+        vouching = np.where(tested, say, min(say, PAIRS_SAY))[scores.argmax(axis=1)]
+        return cls(learner, calibration, scores, beliefs, trust, known, openness, vouching, nearby)
 
 
 def doubt(shares: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from pairloom.data.fingerprints import row_hashes
 from pairloom.errors import InputError
 from pairloom.project.clustering import Clustering
 from pairloom.project.partition import NEW, NONE, NOVEL, OLD, Partition
-from pairloom.project.snapshot import NOVEL_ABOVE, Snapshot
+from pairloom.project.snapshot import Snapshot
 from pairloom.project.source import Source
 
 
@@ -58,7 +58,7 @@ def novel_rows(before: Snapshot, new: Source) -> np.ndarray | None:
         matrix, blank = before.source.features().encode(arriving)
     except InputError:  # the new data has other columns
         return None
-    return blank | (before.model.novelty(matrix) > NOVEL_ABOVE)
+    return blank | before.model.novel(matrix)
 
 
 def _compared_alike(old: Source, new: Source) -> bool:

@@ -20,8 +20,6 @@ from pairloom.project.partition import Partition
 from pairloom.project.settling import settle
 from pairloom.project.teaching import Teaching
 
-NOVEL_ABOVE = 1.0
-
 
 @dataclass(frozen=True, eq=False)
 class Placement:
@@ -148,7 +146,7 @@ class Snapshot(Clustering):
         model, numbers = self._classifier
         memberships = model.predict_proba(matrix)
         labels = np.where(blank, ASIDE, numbers[memberships.argmax(axis=1)])
-        novel = blank | (self.model.novelty(matrix) > NOVEL_ABOVE)
+        novel = blank | self.model.novel(matrix)
         return replace(self._placed(labels, memberships.max(axis=1), blank), novel=novel)
 
     def _placed(self, labels: np.ndarray, confidence: np.ndarray, blank: np.ndarray) -> Placement:

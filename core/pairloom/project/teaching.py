@@ -15,6 +15,7 @@ from pairloom.project.derived import ProjectModel
 from pairloom.project.partition import NONE
 
 TAUGHT_ROWS = 2000  # the engine's cost grows with its labelled rows
+SWEEP_ROWS, SWEEP_SHARE = 10, 1 / 3
 NO_PAIRS = np.empty((0, 2), np.int64)
 
 
@@ -27,6 +28,8 @@ class Teaching:
     labels: dict[int, int]
     """Cluster numbers by row."""
     method: str
+    presumed: np.ndarray
+    """The labelled rows that are no test of the engine, as it had placed them itself."""
 
     @classmethod
     def from_work(cls, now: Clustering, blank_rows: np.ndarray) -> Self:
@@ -34,7 +37,11 @@ class Teaching:
         asked, pairs = now.n_clusters, now.sorted_pairs
         count = asked if isinstance(asked, str) else max(asked, len(now.kept))
         left_out, labels = _left_out(now, blank_rows), _kept_labels(now)
-        return cls(pairs.must_link, pairs.cannot_link, count, left_out, labels, now.method)
+        rows = np.fromiter(labels, np.int64)
+        presumed = rows[~_placed_singly(now)[rows]]
+        return cls(
+            pairs.must_link, pairs.cannot_link, count, left_out, labels, now.method, presumed
+        )
 
     @classmethod
     def from_clusters(cls, now: Clustering, blank_rows: np.ndarray) -> Self:
@@ -45,13 +52,16 @@ class Teaching:
         largest = np.argsort(-np.bincount(labels + 1)[1:], kind="stable")[:MAX_CLUSTERS]
         rows = _sample(np.flatnonzero(np.isin(labels, largest)), labels)
         taught = dict(zip(rows.tolist(), labels[rows].tolist(), strict=True))
-        return cls(NO_PAIRS, NO_PAIRS, len({*taught.values()}) or 1, left_out, taught, "default")
+        count, presumed = len({*taught.values()}) or 1, rows[~_placed_singly(now)[rows]]
+        return cls(NO_PAIRS, NO_PAIRS, count, left_out, taught, "default", presumed)
 
     @cached_property
     def key(self) -> str:
         labels = np.array(sorted(self.labels.items()))
         pairs = self.must_link, self.cannot_link
-        return content_key(*pairs, self.n_clusters, self.set_aside, labels, self.method)
+        return content_key(
+            *pairs, self.n_clusters, self.set_aside, labels, self.method, self.presumed
+        )
 
     def given_to(self, model: ProjectModel) -> ProjectModel:
         """Return a model that knows just this. The one given is not changed."""
@@ -65,6 +75,7 @@ class Teaching:
             set_aside=self.set_aside,
             labels=self.labels,
             method=self.method,
+            presumed=self.presumed,
         )
         model.taught = self.key
         return model
@@ -78,6 +89,12 @@ def _left_out(now: Clustering, blank_rows: np.ndarray) -> np.ndarray:
         linked = pairs.group_of(np.setdiff1d(pairs.rows, blank))
         left_out[blank[~np.isin(pairs.group_of(blank), linked)]] = True
     return np.flatnonzero(left_out & ~left_out.all())
+
+
+def _placed_singly(now: Clustering) -> np.ndarray:
+    """Return which rows were pinned, other than by one sweep over much of a cluster."""
+    codes, sizes = now.column("pin") + 1, np.bincount(now.labels + 1)[now.labels + 1]
+    return now.pinned & (np.bincount(codes)[codes] < np.maximum(SWEEP_ROWS, SWEEP_SHARE * sizes))
 
 
 def _kept_labels(now: Clustering) -> dict[int, int]:
