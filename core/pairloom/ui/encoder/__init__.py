@@ -37,7 +37,7 @@ def encoder_page(visit: Visit) -> None:
     summary, study = latest(project, cache)
 
     heading(visit, snapshot, "Encoder", PURPOSE)
-    codes_in_use(visit)
+    codes_in_use(visit, snapshot)
     with st.container(horizontal=True, vertical_alignment="bottom", key="encoder-controls"):
         plan = choose_plan(project, snapshot, summary)
         changed = changes_since(summary, snapshot, plan) if summary else []

@@ -5,38 +5,58 @@ from typing import Any
 import streamlit as st
 
 from pairloom.encode.summary import Summary
+from pairloom.project import Snapshot
+from pairloom.project.overlap import agreement
 from pairloom.ui.encoder.work import use_codes
 from pairloom.ui.frame import Visit
 from pairloom.ui.home.preview import progress_bar
 from pairloom.ui.markup import tag
 from pairloom.ui.review import save
+from pairloom.ui.state import remember
 
 EFFECT = (
     "The map and the unnamed clusters are made afresh from the codes, and new rows get codes too."
-    " Names, labels, locks and pairs hold. Undo takes it back."
+    " Names, labels, locks and pairs hold. Codes that help a classifier can still give worse"
+    " clusters, so look them over: Undo takes it back."
 )
 
 
 def use_button(visit: Visit, summary: Summary) -> None:
     if visit.project.schema.codes == summary.parameters:
         return
-    helps = summary.outcome == "wins" and not summary.respects_pairs
     plain = " These codes are made without your pairs." * summary.respects_pairs
-    kind: Any = "primary" if helps else "secondary"
-    if st.button("Use the codes as features", type=kind, help=EFFECT + plain):
+    if st.button("Use the codes as features", help=EFFECT + plain):
         _switch(visit, summary.parameters, "Rows are now compared by their codes.")
 
 
-def codes_in_use(visit: Visit) -> None:
-    if visit.project.schema.codes is None:
+def codes_in_use(visit: Visit, snapshot: Snapshot) -> None:
+    schema, words = (
+        snapshot.source.schema,
+        "The map and the clusters now compare rows by their codes.",
+    )
+    if schema.codes is None:
         return
+    before, now = _matches_before().get((visit.project_id, schema.label_column)), _match(snapshot)
+    if before is not None and now is not None:
+        words += f" Their match with “{schema.label_column}” is {now:.2f}; it was {before:.2f}."
     with st.container(horizontal=True, vertical_alignment="center", key="codes-in-use"):
-        st.html(tag("p", "The map and the clusters now compare rows by their codes."))
+        st.html(tag("p", words))
         if st.button("Go back to the original features", type="tertiary"):
             _switch(visit, None, "Rows are compared by their original features again.")
 
 
 def _switch(visit: Visit, parameters: dict[str, Any] | None, news: str) -> None:
-    progress = progress_bar()
+    project, progress = visit.project, progress_bar()
+    _matches_before()[project.id, project.schema.label_column] = _match(project.snapshot())
     save(visit, lambda do: use_codes(do, parameters, progress), news)
     st.rerun()
+
+
+def _match(snapshot: Snapshot) -> float | None:
+    truth = snapshot.source.truth
+    return None if truth is None else agreement(snapshot.labels, truth)
+
+
+def _matches_before() -> dict[tuple[str, str | None], float | None]:
+    """By project and label column, the clusters' match just before this visitor's last switch."""
+    return remember("matches before codes", dict)
