@@ -8,6 +8,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from pairloom.data.models.catalogue import serve_others
 from pairloom.errors import InputError
 from pairloom.project import Library, home
 from pairloom.project.jobs import warm_up
@@ -61,6 +62,7 @@ class Visitor:
 def admit() -> Visitor:
     """Return the visitor, or draw the sign-in and stop the script."""
     identity = gates.identify()
+    serve_others(settings.is_demo() or identity.sign_out is not None)
     warm_up()
     stored, sandboxes = _shelves()
     visitor = (
