@@ -54,7 +54,7 @@ def novel_rows(before: Snapshot, new: Source) -> np.ndarray | None:
     vectors = None if dataset.vectors is None else dataset.vectors[rows]
     table = dataset.table.take(rows).reset_index(drop=True)
     try:
-        arriving = replace(dataset, table=table, vectors=vectors, meanings={})
+        arriving = replace(dataset, table=table, vectors=vectors)
         matrix, blank = before.source.features().encode(arriving)
     except InputError:  # the new data has other columns
         return None

@@ -37,6 +37,7 @@ def plan(
 ) -> Replacement:
     dataset = dataset if dataset is old.dataset else aligned(dataset, old.dataset)
     schema.check(dataset)
+    old.lend_embeddings(dataset)
     new = Source.new(dataset, schema)
     if dataset is old.dataset:
         matching = Matching(np.arange(dataset.n_rows))
