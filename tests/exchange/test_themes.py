@@ -11,7 +11,7 @@ from pairloom.project import Commands
 
 READERS = {
     "csv": pd.read_csv,
-    "xlsx": lambda file: pd.read_excel(file, engine="calamine"),
+    "xlsx": lambda file: pd.read_excel(file, engine="openpyxl"),
     "parquet": pd.read_parquet,
 }
 

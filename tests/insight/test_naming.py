@@ -25,8 +25,7 @@ def test_texts_are_named_by_phrases_and_look_alikes_by_what_differs():
     ]
     names = named(np.repeat(range(4), 12), text=(Role.TEXT, np.repeat(texts, 4)))
     assert (names[0], names[3]) == ("Change pin", "Not arrived")
-    assert set(names[1].lower().split(", ")) == {"top up", "pending"}
-    assert set(names[2].lower().split(", ")) == {"top up", "failed"}
+    assert (names[1], names[2]) == ("Pending top up", "Top up failed")
 
 
 def test_columns_are_named_without_units_and_classes_by_their_value():

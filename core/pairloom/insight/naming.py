@@ -43,18 +43,30 @@ def name_groups(
         return {}
     terms = terms_of(source)
     usage = _Usage(terms, labels[terms.rows])
-    used = {frozenset(name.casefold().split(", ")) for name in taken}
+    used = set(map(_gist, taken))
     names = {}
     for group in sorted(set(wanted) & usage.best.keys(), key=lambda g: (-usage.clarity[g], g)):
         for parts in usage.descriptions(group):
-            texts = [part.text for part in parts]
-            said, name = frozenset(", ".join(texts).casefold().split(", ")), ", ".join(texts)
-            if said not in used and len(name) <= MAX_NAME:
-                used.add(said)
+            name = _worded([part.text for part in parts], terms.texts)
+            if _gist(name) not in used and len(name) <= MAX_NAME:
+                used.add(_gist(name))
                 plain = name.split()[0].islower()  # unlike "pH" or "mt-Co1"
                 names[group] = name[0].upper() + name[1:] if plain else name
                 break
     return dict(sorted(names.items()))
+
+
+def _worded(parts: list[str], phrases: frozenset[str]) -> str:
+    """Join the parts as the texts do, if any do: "card" and "lost" become "lost card"."""
+    together = (" ".join(order) for order in (parts, parts[::-1]))
+    return next((phrase for phrase in together if phrase in phrases), ", ".join(parts))
+
+
+def _gist(name: str) -> tuple[str, ...]:
+    """Names that differ only in their order, case or plurals would be taken for each other."""
+    return tuple(
+        sorted(word.removesuffix("s") for word in name.casefold().replace(",", "").split())
+    )
 
 
 class _Usage:

@@ -47,6 +47,7 @@ class Terms:
     """(sampled rows, terms), 1 where the term is true."""
     terms: list[Term]
     weights: np.ndarray
+    texts: frozenset[str]
 
 
 Block = tuple[sp.spmatrix, list[Term]]
@@ -63,7 +64,8 @@ def terms_of(source: Source) -> Terms:
         blocks = [(sp.csr_matrix((len(rows), 0)), []), *_blocks(source, rows)]
         terms = [term for _, some in blocks for term in some]
         holds = sp.hstack([block for block, _ in blocks], format="csr", dtype=np.float32)
-        _known[source] = Terms(rows, holds, terms, np.array([term.weight for term in terms]))
+        weights, texts = np.array([t.weight for t in terms]), frozenset(t.text for t in terms)
+        _known[source] = Terms(rows, holds, terms, weights, texts)
     return _known[source]
 
 

@@ -1,14 +1,15 @@
 """Themes: the groups that people have put clusters in, and suggestions for the other clusters."""
 
-from dataclasses import dataclass
-from itertools import count
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.cluster.hierarchy import cut_tree, linkage
 
 from pairloom.insight.geometry import Centres
-from pairloom.insight.naming import name_groups
+from pairloom.insight.naming import name_groups, suggested_names
 from pairloom.project import Clustering, Snapshot
+
+LONGEST_BORROWED = 60
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ def suggest_themes(snapshot: Snapshot, total: int) -> list[Theme]:
         return []
     groups = np.zeros(len(free), int)
     if wanted > 1:
-        centres = Centres(snapshot.learned_embedding(), snapshot.labels)
+        # Not the learned metric: it puts most clusters equally far apart, so one theme takes all.
+        centres = Centres(snapshot.embedding, snapshot.labels)
         tree = linkage(centres.positions[np.isin(centres.clusters, free)], "ward")
         groups = cut_tree(tree, wanted).ravel()
     # The clusters in given themes are one more group, for the names to stand out from.
@@ -50,16 +52,25 @@ def suggest_themes(snapshot: Snapshot, total: int) -> list[Theme]:
     group_of[free], group_of[-1] = groups, -1
     taken = {theme.name for theme in given}
     names = name_groups(snapshot.source, group_of[snapshot.labels], range(wanted), taken)
-    plain = (name for number in count(1) if (name := f"Theme {number}") not in taken)
     themes = []
     for group in range(wanted):
-        clusters = np.compress(groups == group, free).tolist()
-        own = snapshot.names.get(clusters[0]) if len(clusters) == 1 else None
-        name = own if own and own not in {*taken, *names.values()} else names.get(group)
-        themes.append(_theme(snapshot, name or next(plain), clusters, suggested=True))
+        theme = _theme(snapshot, "", np.compress(groups == group, free).tolist())
+        first, alone = theme.clusters[0], len(theme.clusters) == 1
+        own = snapshot.names.get(first) if alone else None
+        largest = suggested_names(snapshot).get(first) or snapshot.name_of(first)
+        choices = [
+            own,
+            names.get(group),
+            f"{largest[:LONGEST_BORROWED]}{' and others' * (not alone)}",
+        ]
+        name = next(
+            (each for each in choices if each and each not in taken), f"Cluster {first + 1}"
+        )
+        taken.add(name)
+        themes.append(replace(theme, name=name, suggested=True))
     return sorted(themes, key=lambda theme: -theme.size)
 
 
-def _theme(now: Clustering, name: str, clusters: list[int], suggested: bool = False) -> Theme:
+def _theme(now: Clustering, name: str, clusters: list[int]) -> Theme:
     ordered = sorted(clusters, key=lambda cluster: -now.sizes[cluster])
-    return Theme(name, ordered, sum(now.sizes[cluster] for cluster in clusters), suggested)
+    return Theme(name, ordered, sum(now.sizes[cluster] for cluster in clusters))

@@ -36,8 +36,8 @@ def suggested(name: str) -> Html:
 def cluster_name(snapshot: Snapshot, cluster: int, suggestion: str) -> Html:
     """Return a cluster's colour, number and name, or the name suggested for it."""
     name = suggested(suggestion) if suggestion else snapshot.names.get(cluster)
-    words = (tag("span.muted", f"{cluster + 1}"), name) if name else snapshot.name_of(cluster)
-    return tag("span.cluster-name", dot(snapshot, cluster), words)
+    words = (tag("span.muted", f"{cluster + 1} "), name) if name else snapshot.name_of(cluster)
+    return tag("span.cluster-name", tag("span", dot(snapshot, cluster), aria_hidden="true"), words)
 
 
 def cluster_title(snapshot: Snapshot, cluster: int, suggestion: str) -> Html:

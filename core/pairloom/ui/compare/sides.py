@@ -62,7 +62,9 @@ def choose_sides(visit: Visit, snapshot: Snapshot) -> tuple[Side, Side]:
 def _choose(label: str, parameter: str, labels: dict[str, str]) -> str:
     keys, asked = list(labels), st.query_params.get(parameter)
     index = keys.index(asked) if asked in keys else 0
-    chosen = st.selectbox(label, keys, index, labels.__getitem__, f"side-{parameter}", width=340)
+    chosen = st.selectbox(
+        label, keys, index, labels.__getitem__, f"side-{parameter}", width="stretch"
+    )
     if chosen != asked:
         st.query_params[parameter] = chosen
     return chosen
