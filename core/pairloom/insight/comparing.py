@@ -53,7 +53,9 @@ class Comparison:
                 break
             marker -= len(block.names)
         column = block.values[:, [marker]]
-        values = (column.toarray() if sp.issparse(column) else column).ravel().astype(float)
+        values = (
+            (column if isinstance(column, np.ndarray) else column.toarray()).ravel().astype(float)
+        )
         known, side = np.isfinite(values), np.repeat([0, 1], self.sampled)
         if block.kind in (CATEGORY, WORD):
             bins, names = values.astype(int), ["no", "yes"]
@@ -141,7 +143,8 @@ def _binned(values: np.ndarray) -> tuple[np.ndarray, list[str]]:
     if len(levels) <= FEW_VALUES:
         return bins, [format_number(level) for level in levels]
     low, high = np.quantile(values, TAILS, method="nearest")
-    edges = np.linspace(*((low, high) if low < high else levels[[0, -1]]), BINS + 1)
+    low, high = (low, high) if low < high else (levels[0], levels[-1])
+    edges = np.linspace(low, high, BINS + 1)
     edges[[0, -1]] = levels[[0, -1]]
     names = [f"{format_number(edges[at])} to {format_number(edges[at + 1])}" for at in range(BINS)]
     return np.digitize(values, edges[1:-1]), names

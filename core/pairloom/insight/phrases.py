@@ -35,7 +35,8 @@ def count_phrases(texts: pd.Series, least: int = 2) -> tuple[sp.csr_matrix, list
     opens, closes = telling | (words == "not"), telling | words.isin(PARTICLES)
     vocabulary = words.to_numpy(object)
 
-    blocks, phrases, keys = [], [], np.zeros(len(codes), np.int64)
+    phrases: list[str] = []
+    blocks, keys = [], np.zeros(len(codes), np.int64)
     for length in range(1, LONGEST_PHRASE + 1):
         last = codes[length - 1 :]
         first = codes[: len(last)]

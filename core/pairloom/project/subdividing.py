@@ -70,7 +70,7 @@ def subdivide(draft: Draft, work: InsideWork) -> None:
             quorum = draft.partition.mark(number).quorum
             draft.partition.apply([replace(heritage, cluster=number, quorum=quorum)])
     for cluster in inner.sizes:
-        _copy_mark(draft, work, *(c.partition.mark(cluster) for c in (base, inner)), numbers)
+        _copy_mark(draft, work, base.partition.mark(cluster), numbers[cluster])
     draft.overrule_pairs()
     _copy_pairs(draft, inner, base, at)
 
@@ -102,10 +102,8 @@ def _make_way(draft: Draft, cluster: int, at: np.ndarray) -> None:
     draft.put(joined[draft.now.held[joined] == NONE], cluster=NONE, home=NONE, anchor=0, due=1)
 
 
-def _copy_mark(
-    draft: Draft, work: InsideWork, was: Mark, mark: Mark, numbers: dict[int, int]
-) -> None:
-    number = numbers[mark.cluster]
+def _copy_mark(draft: Draft, work: InsideWork, was: Mark, number: int) -> None:
+    mark = work.now.partition.mark(was.cluster)
     if mark.name != was.name:
         give_name(draft, number, mark.name and _free_name(draft, work, mark.name, number))
     if mark.description != was.description:

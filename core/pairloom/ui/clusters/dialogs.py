@@ -40,22 +40,29 @@ def _details(visit: Visit, cluster: int) -> None:
         return
     st.html(cluster_title(snapshot, cluster, suggested_names(snapshot).get(cluster, "")))
     # A box with a key takes its value only when it first appears, so no rerun overwrites typing.
-    for label, texts, box, most, command in [
-        ("Name", snapshot.names, st.text_input, MAX_NAME, Commands.name),
-        ("Description", snapshot.descriptions, _text_area, MAX_DESCRIPTION, Commands.describe),
-    ]:
-        key = f"edit-{label.lower()}-{cluster}"
-        write = partial(_write, visit, command, cluster, key)
-        box(label, texts.get(cluster, ""), max_chars=most, key=key, on_change=write)
+    name, description = f"edit-name-{cluster}", f"edit-description-{cluster}"
+    st.text_input(
+        "Name",
+        snapshot.names.get(cluster, ""),
+        MAX_NAME,
+        name,
+        on_change=partial(_write, visit, Commands.name, cluster, name),
+    )
+    st.text_area(
+        "Description",
+        snapshot.descriptions.get(cluster, ""),
+        height=68,
+        max_chars=MAX_DESCRIPTION,
+        key=description,
+        placeholder="What belongs here, and what does not",
+        on_change=partial(_write, visit, Commands.describe, cluster, description),
+    )
     if st.button("Done", key="done"):
         DETAILS.close()
         st.rerun()
     st.container(key="closer-look").html(
         cluster_content(project, snapshot, profiles[cluster], FULL)
     )
-
-
-_text_area = partial(st.text_area, height=68, placeholder="What belongs here, and what does not")
 
 
 def _write(
