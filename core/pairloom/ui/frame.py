@@ -25,7 +25,7 @@ from pairloom.ui.unsaved import unsaved
 HERE = Path(__file__).parent
 HOME = "app.py"
 MENUS = {
-    "job": ("Map", "Clusters", "Progress", "Export"),
+    "job": ("Map", "Review", "Clusters", "Rows", "Progress", "Export"),
     "depth": ("Compare", "Pairs", "Encoder", "Data"),
 }
 """The steps of the job in their order, then the pages that most visits do not need."""

@@ -7,7 +7,7 @@ from pairloom.project import Project, Snapshot
 from pairloom.ui.markup import Html, tag
 from pairloom.ui.palette import cluster_colour
 
-PREVIEW_CHARACTERS, FULL_CHARACTERS = 240, 4000
+PREVIEW_CHARACTERS, CELL_CHARACTERS, FULL_CHARACTERS = 240, 1000, 4000
 COMPARED_COLUMNS = 40
 
 
@@ -32,6 +32,8 @@ def preview(card: RowCard, sought: str = "") -> str:
     """Return the start of a row's text, or else its first values. Cells with `sought` lead."""
     hits = [field for field in card.fields if sought and sought.casefold() in field[1].casefold()]
     fields = hits if card.text else list(dict.fromkeys(hits + card.fields))
+    if len(fields) == 1 and not card.text and " " in fields[0][1]:  # words need no heading
+        return shortened(fields[0][1], PREVIEW_CHARACTERS)
     parts = [*(f"{column} {value}" for column, value in fields[:4]), card.text]
     return shortened(" · ".join(filter(None, parts)), PREVIEW_CHARACTERS)
 
@@ -53,7 +55,10 @@ def row_html(project: Project, row: int, most: int | None = None) -> Html:
     card = row_card(project, row)
     length = FULL_CHARACTERS if most is None else PREVIEW_CHARACTERS
     text = tag("p", shortened(card.text, length)) if card.text else None
-    lines = [tag("tr", tag("th", name), tag("td", value)) for name, value in card.fields[:most]]
+    lines = [
+        tag("tr", tag("th", name), tag("td", shortened(value, length)))
+        for name, value in card.fields[:most]
+    ]
     values = tag("table", lines) if lines else None
     return tag("div.row-card", tag("b", f"Row {card.id}"), thumbnail(card), text, values)
 
@@ -73,9 +78,9 @@ def comparison_html(project: Project, a: int, b: int) -> Html:
     lines = [
         tag(
             "tr",
-            tag("td", each.a or "–"),
+            tag("td", shortened(each.a, CELL_CHARACTERS) or "–"),
             tag("th", each.column, tag("i", style=f"width:{each.size:.0%}")),
-            tag("td", each.b or "–"),
+            tag("td", shortened(each.b, CELL_CHARACTERS) or "–"),
         )
         for each in compare_rows(project, a, b)[:COMPARED_COLUMNS]
     ]

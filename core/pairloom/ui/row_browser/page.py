@@ -1,0 +1,116 @@
+"""What the Rows page shows, and what its events do."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from pairloom.errors import InputError
+from pairloom.insight.row_query import CLUSTER, STATE, Matches
+from pairloom.numeric.sampling import thinned
+from pairloom.project import Commands, Project, Snapshot
+from pairloom.ui.markup import Html
+from pairloom.ui.row_browser import facets, outline
+from pairloom.ui.row_browser.listing import listing
+from pairloom.ui.row_browser.view import EXAMPLES, query_of
+from pairloom.ui.shared_selection import select, selection
+from pairloom.ui.sheet.controls import name_list, page_of, pager
+from pairloom.ui.sheet.exchange import UNKNOWN, Drawing, Event, View
+from pairloom.ui.sheet.memo import Memo
+from pairloom.ui.text import counted
+
+LISTED_SELECTION = 2000  # up to here the browser holds the rows, and its clicks outlive a restart
+
+
+class RowsPage:
+    LINK_KEYS: tuple[str, ...] = ("selected", "cluster")
+
+    def __init__(self) -> None:
+        self._layout: Memo[Html] = Memo()
+        self._selected: Memo[np.ndarray] = Memo()
+        self._matches: Memo[Matches] = Memo()
+        self._parts: Memo[dict[str, Html]] = Memo()
+        self._facets: Memo[Html] = Memo()
+
+    def linked_view(self, query: Mapping[str, str]) -> View:
+        self._selected = Memo()
+        if "cluster" in query:
+            return {f"values:{CLUSTER}": [query["cluster"]]}
+        return {f"values:{STATE}": ["Selected"]}
+
+    def apply(self, do: Commands, event: Event) -> str:
+        project = do.project
+        chosen = selection(project).rows
+        match event:
+            case {"type": "select", "rows": list(rows), "on": bool(on)}:
+                named = np.array([row for row in rows if 0 <= row < len(project.ids)], dtype=int)
+                select(project, (np.union1d if on else np.setdiff1d)(chosen, named))
+            case {"type": "select-all", "view": dict(view)}:
+                select(project, self._match(project, project.latest_snapshot(), view).rows)
+            case {"type": "select-none"}:
+                select(project, [])
+            case {"type": "label-from", "value": str(column)}:
+                changed = do.label_from(column)
+                return f"Took “{column}” as labels." if changed else "Those rows are all placed."
+            case _:
+                news = _edit(do, event, np.array(event.get("rows") or chosen, dtype=int))
+                select(project, [])
+                return news
+        return ""
+
+    def draw(self, project: Project, snapshot: Snapshot, view: View) -> Drawing:
+        query, matches = query_of(project, view), self._match(project, snapshot, view)
+        page, shown = page_of(len(matches.rows), view.get("page", 0))
+        rows, chosen = matches.rows[shown], selection(project).rows
+
+        def parts() -> dict[str, Html]:
+            return {
+                "page": self._layout.get(snapshot.source, lambda: outline.layout(project)),
+                "summary": outline.summary(project, query, len(matches.rows), view),
+                "rows": listing(project, snapshot, rows, view),
+                "pager": pager(len(matches.rows), page),
+                "names": name_list(snapshot.names.values()),
+                "clusters": outline.cluster_options(snapshot),
+            }
+
+        def filters() -> Html:
+            return facets.facets(project, matches, view, len(chosen))
+
+        listed = len(chosen) <= LISTED_SELECTION
+        facts = {
+            "selected": (chosen if listed else rows[np.isin(rows, chosen)]).tolist(),
+            "count": len(chosen),
+            "matching": len(matches.rows),
+            "examples": thinned(chosen, EXAMPLES).tolist(),
+            "aside": bool(snapshot.aside[chosen].any()),
+            "list": [repr(query), page],
+        }
+        drawn = self._parts.get((matches, view), parts)
+        sidebar = self._facets.get((matches, view.get("filtered"), len(chosen)), filters)
+        return Drawing(drawn | {"facets": sidebar}, {**view, "page": page}, facts)
+
+    def _match(self, project: Project, snapshot: Snapshot, view: View) -> Matches:
+        query, now = query_of(project, view), selection(project)
+        # While only the selection is shown, unticking a row must not make it vanish.
+        frozen = "Selected" in view.get(f"values:{STATE}", ())
+        selected = self._selected.get((snapshot.source, frozen or now.stamp), lambda: now.rows)
+        return self._matches.get(
+            (snapshot, query, frozen), lambda: Matches(project, snapshot, query, selected)
+        )
+
+
+def _edit(do: Commands, event: Event, rows: np.ndarray) -> str:
+    now, many = do.project.clustering(), counted(len(rows), "row")
+    match event:
+        case {"type": "label", "value": str(name)}:
+            do.label(rows, name)
+            return f"Labelled {many} “{name.strip()}”."
+        case {"type": "move", "value": str(cluster)}:
+            do.move(rows, int(cluster))
+            return f"Put {many} in {now.name_of(int(cluster))}."
+        case {"type": "aside"}:
+            do.set_aside(rows)
+            return f"Set {many} aside."
+        case {"type": "restore"}:
+            do.put_back(rows)
+            return f"Put {counted(int(now.aside[rows].sum()), 'row')} back."
+    raise InputError(UNKNOWN)
