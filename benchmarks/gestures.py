@@ -17,30 +17,30 @@ from sklearn.datasets import make_blobs
 
 from pairloom.data import Dataset, Role, Schema
 from pairloom.project import Library, Project
-from pairloom.ui.map.desk import Desk
 from pairloom.ui.map.reply import respond
+from pairloom.ui.map.session import MapSession
 
 UIDS = itertools.count()
 
 
 def measure(project: Project, y: np.ndarray, rounds: int) -> dict[str, list[tuple[float, ...]]]:
     """Return, by kind: seconds until painted, until the engine has caught up, and bytes logged."""
-    desk, rng, found = Desk(), np.random.default_rng(0), defaultdict(list)
+    session, rng, found = MapSession(), np.random.default_rng(0), defaultdict(list)
 
     def send(*events: dict) -> None:
-        view = {"data": project.source.key}
+        view = {"data": project.source.key, "ask": "pair"}
         posted = [event | view | {"uid": str(next(UIDS))} for event in events]
-        respond(project, "Ann", desk, {"project": project.id, "events": posted, "view": view})
+        respond(project, "Ann", session, {"project": project.id, "events": posted, "view": view})
 
     def timed(**event: object) -> None:
         revision, size, start = project.revision, project.path.stat().st_size, time.perf_counter()
         send(event)
-        while desk.busy:
+        while session.busy:
             send()
         painted = time.perf_counter() - start
         project.prepare()
         settled = time.perf_counter() - start
-        assert project.revision == revision + 1, desk.status
+        assert project.revision == revision + 1, session.status
         send()
         found[event["type"]].append((painted, settled, project.path.stat().st_size - size))
 
@@ -51,7 +51,7 @@ def measure(project: Project, y: np.ndarray, rounds: int) -> dict[str, list[tupl
     send()
     for _ in range(rounds):
         for _ in range(3):
-            a, b = desk.question
+            a, b = session.interview.question.rows
             timed(type="answer", a=a, b=b, same=bool(y[a] == y[b]))
         now = project.snapshot()
         free = [cluster for cluster in now.clusters if cluster not in now.kept]

@@ -8,6 +8,7 @@ class MapPage:
         self.page = page
         self.stage = page.get_by_test_id("pairloom-map")
         self.panel = page.locator(".bench .panel")
+        self.name_field = self.panel.get_by_test_id("name-field")
         self.status = page.locator(".bench .status")
         if url:
             page.goto(url)
@@ -30,7 +31,53 @@ class MapPage:
 
     @property
     def question(self):
+        """The two rows of the pair question. If a name is being asked for, pairs are chosen."""
+        if self.asks_name:
+            self.ask("Pairs")
+        return self.asked_rows
+
+    @property
+    def asked_rows(self):
         return [int(row) for row in self.stage.get_attribute("data-question").split(",")]
+
+    @property
+    def asks_name(self):
+        return self.panel.get_by_role("heading", name="Which is it?").count() > 0
+
+    @property
+    def shown_question(self):
+        """The text of the row or rows being asked about, as a visitor reads it."""
+        return self.panel.get_by_test_id("question-rows").inner_text()
+
+    @property
+    def choices(self):
+        """The names on keys 1 to 5."""
+        return self.panel.get_by_test_id("name-choice").locator(".name").all_inner_texts()
+
+    def ask(self, kind):
+        """Fix the kind of question: "Pairs" or "Names"."""
+        self.panel.get_by_label("Kind of question").select_option(kind)
+        title = self.panel.get_by_test_id("question-title")
+        (expect(title).to_have_text if kind == "Names" else expect(title).not_to_have_text)(
+            "Which is it?"
+        )
+
+    def answer_name(self, name):
+        """Answer "Which is it?" by a number key if the name is on offer, or else by typing it."""
+        offered = self.panel.get_by_test_id("name-choice")
+        if name in (choices := self.choices) and offered.locator("kbd").count():
+            self.press(str(choices.index(name) + 1))
+        else:
+            self.label_as(name)
+
+    def label_as(self, name):
+        """Give exactly this name, known or new, to the selection or the row being asked about."""
+        self.name_field.fill(name)
+        self.press("Shift+Enter")
+
+    def redraw(self):
+        self.button("Redraw with what I taught").click()
+        expect(self.stage).to_have_attribute("data-layout", "redrawn")
 
     def spots(self, rows):
         box = self.stage.bounding_box()
@@ -51,10 +98,15 @@ class MapPage:
 
     def hold_still(self):
         """Zoom a little: the finished map never replaces the draft under a zoomed view."""
+        self.leave_field()
         self.page.keyboard.press("ArrowLeft")
         self.page.keyboard.press("-")
         expect(self.stage).not_to_have_attribute("data-zoom", "1.000")
         return self
+
+    def leave_field(self):
+        """Under "Which is it?" the name field has the focus, and letters are not shortcuts."""
+        self.name_field.evaluate_all("fields => fields.forEach(field => field.blur())")
 
     def act(self, action, *args):
         """Do something that edits the project, and wait until its result is painted."""
@@ -68,6 +120,7 @@ class MapPage:
             self.page.mouse.click(*spot)
 
     def link(self, a, b, same=True):
+        self.leave_field()
         self.page.keyboard.press("m" if same else "c")
         self.act(self.click, a, b)
 
@@ -80,6 +133,7 @@ class MapPage:
     def lasso(self, rows, exact=True):
         xs, ys = zip(*self.spots(rows), strict=True)
         left, right, top, bottom = min(xs) - 8, max(xs) + 8, min(ys) - 8, max(ys) + 8
+        self.leave_field()
         self.page.keyboard.press("l")
         self.page.mouse.move(left, top)
         self.page.mouse.down()

@@ -114,7 +114,8 @@ def test_a_clicked_contradiction_is_shown_and_repaired(bench, project):
     expect(bench.panel.get_by_role("listitem")).to_have_count(3)
     bench.act(
         bench.panel.get_by_role("listitem")
-        .filter(has_text=f"r{b} = r{c}")
+        .filter(has=bench.page.get_by_text(f"r{b}", exact=True))
+        .filter(has=bench.page.get_by_text(f"r{c}", exact=True))
         .get_by_role("button")
         .click
     )

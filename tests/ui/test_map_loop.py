@@ -12,9 +12,9 @@ from scipy.spatial import Delaunay
 from pairloom.cluster import LocalClustering
 from pairloom.data import Dataset, Role, Schema
 from pairloom.project import Link, Project, StorageError
-from pairloom.ui.map.desk import Desk
 from pairloom.ui.map.focus import inside
 from pairloom.ui.map.reply import respond
+from pairloom.ui.map.session import MapSession
 from pairloom.ui.palette import N_COLOURS, appearance, cluster_colour
 from samples import blobs_table
 
@@ -25,7 +25,10 @@ UIDS = itertools.count()
 class Browser:
     def __init__(self, table, n_clusters=4):
         dataset = Dataset("t", table.assign(u=table["x"], v=table["y"]))
-        self.project, self.desk = Project.in_memory(dataset, Schema(OWN_MAP), n_clusters), Desk()
+        self.project, self.session = (
+            Project.in_memory(dataset, Schema(OWN_MAP), n_clusters),
+            MapSession(),
+        )
         self.send()
 
     def event(self, **fields):
@@ -34,13 +37,13 @@ class Browser:
     def send(self, *events, have=None, **view):
         view = {"data": self.project.source.key, **view}
         mail = {"project": "", "events": list(events), "view": view, "have": have or {}}
-        reply = respond(self.project, "Ann", self.desk, mail)
+        reply = respond(self.project, "Ann", self.session, mail)
         start = 4 + int.from_bytes(reply[:4], "little")
         self.header, self.arrays = json.loads(reply[4:start]), {}
         for name, dtype, length in self.header["arrays"]:
             self.arrays[name] = np.frombuffer(reply[start : start + length], dtype)
             start += length
-        return self.header["html"]
+        return self.header["html"] | {"panel": self.header["panel"]}
 
 
 @pytest.fixture
@@ -55,7 +58,7 @@ def test_resent_events_are_saved_once_even_after_a_restart(browser):
         browser.send(*events)
         assert browser.header["acknowledged"] == [event["uid"] for event in events]
         assert (browser.project.revision, browser.header["pairs"]) == (3, 1)
-        browser.desk = Desk()
+        browser.session = MapSession()
 
 
 def test_the_rows_that_moved_are_counted_and_marked(browser):
@@ -101,7 +104,7 @@ def test_answering_everything_on_four_rows_leaves_nothing_to_ask():
         if question := browser.header["question"]:
             a, b = question
             browser.send(browser.event(type="answer", a=a, b=b, same=a // 2 == b // 2))
-    assert "Nothing left to ask" in browser.header["html"]["panel"]
+    assert "Nothing left to ask" in browser.header["panel"]
 
 
 def test_a_changed_number_of_clusters_is_explained():
@@ -157,14 +160,14 @@ def hanging(monkeypatch):
         return working(self, must_link, cannot_link, *args, **options)
 
     monkeypatch.setattr(LocalClustering, "update", update)
-    monkeypatch.setattr("pairloom.ui.map.desk.PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr("pairloom.ui.map.session.PATIENCE_SECONDS", 0.2)
     yield released
     released.set()
 
 
 def until_clustered(browser, *events):
     browser.send(*events)
-    while browser.desk.busy:
+    while browser.session.busy:
         browser.send(*events)
 
 

@@ -16,7 +16,7 @@ from typing import Any, Literal
 import numpy as np
 
 from pairloom.graph.neighbours import Neighbours
-from pairloom.layout import compile_umap, umap_layout
+from pairloom.layout import compile_umap, learned_layout, umap_layout
 from pairloom.numeric.progress import Progress
 from pairloom.project.cache import ArrayCache
 
@@ -198,6 +198,11 @@ def warm_up() -> Job:
 @once
 def _warming() -> Job:
     return _maps.start((compile_umap, (), {}))
+
+
+def start_redrawing(points: np.ndarray, seed: int) -> Job:
+    """The job whose result is a UMAP map of points in the learned metric."""
+    return _maps.start((learned_layout, (points, seed), {}), warm_up())
 
 
 def start_layout(

@@ -1,56 +1,58 @@
 """The map page's one component: the map, its toolbar and the panel beside it."""
 
-import re
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
 from pairloom.errors import InputError
-from pairloom.ui.frame import Visit, home_link
-from pairloom.ui.map.desk import Desk
+from pairloom.project import Project
+from pairloom.ui.frame import Visit, go, home_link
 from pairloom.ui.map.reply import respond
+from pairloom.ui.map.session import MapSession
+from pairloom.ui.shared_selection import select, selection
 from pairloom.ui.state import forget, remember, widget_value
 from pairloom.ui.text import plain
+from pairloom.ui.web_modules import component
 
-WEB = Path(__file__).with_name("web")
 KEY = "workbench"
+LINKED_PAGES = ("rows", "compare", "clusters", "review", "export")
 
 
 def workbench(visit: Visit) -> None:
-    if remember(KEY, Desk).project_id != visit.project_id:
+    if remember(KEY, MapSession).project_id != visit.project_id:
         forget(KEY)
-    desk = remember(KEY, lambda: Desk(visit.project_id))
+    session = remember(KEY, lambda: MapSession(visit.project_id))
+    if (shared := selection(visit.project)).stamp != session.shared_stamp:
+        session.show_selection(visit.project, shared.rows, shared.stamp)
     if wanted := {
-        key: st.query_params.pop(key) for key in Desk.LINK_KEYS if key in st.query_params
+        key: st.query_params.pop(key) for key in MapSession.LINK_KEYS if key in st.query_params
     }:
-        desk.jump_to(visit.project.snapshot(), wanted)
-    mount = st.components.v2.component("pairloom_map", isolate_styles=False, **_sources())
-    _exchange(visit, mount)
+        session.jump_to(visit.project.snapshot(), wanted)
+    _exchange(visit, component("map", Path(__file__).with_name("web"), "main.js"))
 
 
 @st.fragment
 def _exchange(visit: Visit, mount: Any) -> None:
     """Act on the browser's mail and answer it. Only this reruns on a click."""
-    mail = (widget_value(KEY) or {}).get("mail")
+    mail, session = (widget_value(KEY) or {}).get("mail"), remember(KEY, MapSession)
+    project, selected = visit.project, session.selected
     try:
-        reply = respond(visit.project, visit.author, remember(KEY, Desk), mail, guided=visit.demo)
+        reply = respond(project, visit.author, session, mail, guided=visit.demo)
     except InputError as error:
         st.error(plain(error))
         home_link()
         return
     if reply is None:
         st.rerun()  # `frame` waits for the engine, with undo at hand
+    if session.selected is not selected:
+        session.shared_stamp = select(project, session.selected).stamp
+    _follow_link(project, session, (mail or {}).get("link"))
     mount(key=KEY, data=reply, on_mail_change=lambda: None)
 
 
-@cache
-def _sources() -> dict[str, Any]:
-    """A component's script is a single module, so ours are joined, less their imports."""
-    script = "\n".join(path.read_text("utf-8") for path in sorted(WEB.glob("*.js")))
-    return {
-        "js": re.sub(r"^import .*\n", "", script, flags=re.MULTILINE),
-        "css": "\n".join(path.read_text("utf-8") for path in sorted(WEB.glob("*.css"))),
-        "html": (WEB / "workbench.html").read_text("utf-8"),
-    }
+def _follow_link(project: Project, session: MapSession, link: dict[str, Any] | None) -> None:
+    """Streamlit may hand over the same mail again when the visitor comes back."""
+    if link and link["uid"] != session.followed and link["page"] in LINKED_PAGES:
+        session.followed = link["uid"]
+        go(link["page"], project, **link["query"])

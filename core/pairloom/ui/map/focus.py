@@ -11,8 +11,12 @@ import numpy as np
 from pairloom.errors import InputError
 from pairloom.insight.rows import find_rows
 from pairloom.project import ASIDE, Project, Snapshot
+from pairloom.project.redrawing import KEY_PREFIX, redrawn_map
+from pairloom.ui.map import paint
 
 Focus = dict[str, Any]
+FOLLOW_CLUSTERS = ("cluster", "blank", "new", "novel", "additions")
+"""The kinds of selection whose rows change with the clusters."""
 
 
 def rows_in(project: Project, focus: Focus | None, shown: Snapshot | None = None) -> np.ndarray:
@@ -30,9 +34,27 @@ def rows_in(project: Project, focus: Focus | None, shown: Snapshot | None = None
             return np.array([checked_row(project, row) for row in rows], dtype=int)
         case {"kind": "search", "text": str(text)}:
             return np.asarray(find_rows(project, text), dtype=int)
-        case {"kind": "lasso", "polygon": polygon, "layout": str(layout)}:
-            return inside(project.positions(layout), np.array(polygon, dtype=float))
+        case {"kind": "lasso"}:
+            return _lassoed(project, focus, shown)
     return np.empty(0, dtype=int)
+
+
+def _lassoed(project: Project, lasso: Focus, shown: Snapshot | None) -> np.ndarray:
+    """Leave out the rows whose entries in the legend were switched off."""
+    redrawn = redrawn_map(project).layout
+    if not lasso["layout"].startswith(KEY_PREFIX):
+        xy = project.positions(lasso["layout"])
+    elif redrawn and redrawn.key == lasso["layout"]:
+        xy = redrawn.xy
+    else:  # drawn on a map that has since been replaced
+        return np.empty(0, dtype=int)
+    rows = inside(xy, np.array(lasso["polygon"], dtype=float))
+    if hidden := lasso.get("hidden"):
+        now = shown or project.latest_snapshot()
+        now = now.without_pairs if lasso.get("before") else now
+        codes = paint.paint(project, now, paint.chosen(project, lasso), editable=False).codes
+        rows = rows[~np.isin(codes[rows], hidden)]
+    return rows
 
 
 def checked_row(project: Project, row: object) -> int:

@@ -1,6 +1,6 @@
 """The colour of each point, and the legend that explains it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,7 +18,8 @@ from pairloom.ui.rows import image_source, shortened
 BY_CLUSTER, BY_CONFIDENCE, BY_COLUMN = "cluster", "confidence", "column:"
 COLOURS_PER_SHAPE, SHAPES = 12, 4
 MAX_CATEGORIES, MAX_COLUMNS, SHADES = 159, 2000, 32
-CAPTION_SAMPLE, CAPTION_LENGTH, MAX_PICTURES = 6000, 28, 24
+CAPTION_SAMPLE, CAPTION_LENGTH, MAX_PICTURES = 6000, 32, 24
+SHORT_NAME = 15  # fits half of the legend's width
 BLANK_KEY: dict[str, str | int] = {"colour": ASIDE_COLOUR, "shape": 1}
 RAMP = [
     "#{:02X}{:02X}{:02X}".format(*(round(255 * part) for part in rgb))
@@ -41,7 +42,13 @@ def chosen(project: Project, view: dict[str, Any]) -> str:
     return choice if has_column or choice == BY_CONFIDENCE else BY_CLUSTER
 
 
-def paint(project: Project, snapshot: Snapshot, colour_by: str, editable: bool) -> Paint:
+def paint(
+    project: Project,
+    snapshot: Snapshot,
+    colour_by: str,
+    editable: bool,
+    suggested: Mapping[int, str] | None = None,
+) -> Paint:
     column = colour_by.removeprefix(BY_COLUMN)
     if colour_by == BY_CONFIDENCE:
         confidence = np.where(snapshot.labels == ASIDE, np.nan, snapshot.confidence)
@@ -49,7 +56,7 @@ def paint(project: Project, snapshot: Snapshot, colour_by: str, editable: bool) 
     if colour_by == BY_CLUSTER:
         names = [snapshot.name_of(cluster) for cluster in range(ASIDE, max(snapshot.sizes) + 1)]
         codes = np.where(snapshot.blank, len(names), snapshot.labels + 1)
-        return _by_category(codes, names, "Clusters", editable, snapshot.locked)
+        return _by_category(codes, names, "Clusters", editable, snapshot.locked, suggested)
     codes, values = column_codes(project.dataset, column)
     if len(values) > COLOURS_PER_SHAPE and project.schema.roles.get(column) != Role.LABEL:
         numbers = column_numbers(project.dataset, column)
@@ -118,24 +125,34 @@ def _by_category(
     title: str,
     selectable: bool = False,
     locked: Sequence[int] = (),
+    suggested: Mapping[int, str] | None = None,
 ) -> Paint:
     """Code 0 is the grey of `names[0]`. The code past the names is for nothing to compare."""
     blank = len(names)
     names, keys = [*names, NOTHING_TO_COMPARE], [*map(_key, range(-1, blank - 1)), BLANK_KEY]
     counts = np.bincount(codes, minlength=len(names))
-    entries = []
-    for code in [*range(1, len(names)), 0]:
-        if counts[code]:
-            lock = tag("span.lock", title="Locked") if code - 1 in locked else None
-            label = [tag("span.name", names[code]), lock, tag("span.size", f"{counts[code]:,}")]
-            focus = {"kind": "blank"} if code == blank else {"kind": "cluster", "cluster": code - 1}
-            view = {"focus": focus}
-            toggle = button(_swatch(keys[code]), "eye", title="Hide or show", do="hide", code=code)
-            entry = button(label, "entry", view=view) if selectable else tag("span.entry", label)
-            style = "grid-column: 1 / -1" if code == blank else None
-            entries.append(tag("li", toggle, entry, style=style))
-    hint = tag("span", "click one to name, lock or split it") if selectable else None
-    legend = join(tag("h3", title, hint), tag("ul", entries))
+    entries, suggested = [], suggested or {}
+    listed = [code for code in [*range(1, len(names)), 0] if counts[code]]
+    for code in listed:
+        lock = tag("span.lock", title="Locked") if code - 1 in locked else None
+        idea = suggested.get(code - 1) if code != blank else None
+        words = (
+            tag("span", names[code]),
+            idea and tag("i.suggested", f" {idea}?", title="A suggested name"),
+        )
+        label = [tag("span.name", words), lock, tag("span.size", f"{counts[code]:,}")]
+        focus = {"kind": "blank"} if code == blank else {"kind": "cluster", "cluster": code - 1}
+        toggle = button(_swatch(keys[code]), "eye", title="Hide or show", do="hide", code=code)
+        entry = (
+            button(label, "entry", view={"focus": focus})
+            if selectable
+            else tag("span.entry", label)
+        )
+        entries.append(tag("li", toggle, entry))
+    hint = "click one to name, lock or split it" if selectable else ""
+    hint = "names in italics are suggestions" if suggested else hint
+    wide = suggested or any(len(names[code]) > SHORT_NAME for code in listed)
+    legend = join(tag("h3", title, tag("span", hint)), tag("ul.wide" if wide else "ul", entries))
     return Paint(codes.astype(np.min_scalar_type(len(names))), keys, legend)
 
 

@@ -1,5 +1,6 @@
 """The panel for whatever is selected: a row, a pair, a cluster or many rows."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,15 @@ from pairloom.insight.rows import row_card
 from pairloom.numeric.sampling import thinned
 from pairloom.project import ASIDE, Pair, Project, Snapshot
 from pairloom.ui.map.focus import Focus
+from pairloom.ui.map.name_field import name_field
 from pairloom.ui.map.paint import row_swatch, swatch
-from pairloom.ui.map.panels import Panel, body, link_line, membership, removal
+from pairloom.ui.map.panels import Panel, body, link_line, membership, page_link, removal
 from pairloom.ui.markup import Html, button, heading, join, tag
 from pairloom.ui.rows import comparison_html, preview, row_html, thumbnail
 from pairloom.ui.text import counted, kind_name
 
 LISTED_ROWS, LISTED_NEIGHBOURS, LISTED_PAIRS = 30, 5, 8
+FITTING_NAME = 30  # characters that the name's field shows at once
 LOCKED = "Rows join or leave a locked cluster only when you move them."
 WHY_BLANK = (
     "The compared columns are empty here, or hold only a stock answer or words that no other row "
@@ -24,7 +27,11 @@ WHY_BLANK = (
 
 
 def panel(
-    project: Project, snapshot: Snapshot, view: dict[str, Any], rows: np.ndarray
+    project: Project,
+    snapshot: Snapshot,
+    view: dict[str, Any],
+    rows: np.ndarray,
+    suggested: Mapping[int, str] | None = None,
 ) -> Panel | None:
     """Return the panel for the view's focus, or None if there is none or it is gone."""
     focus, kept = view.get("focus") or {}, view.get("kept")
@@ -34,7 +41,7 @@ def panel(
         case {"kind": "row"} if not kept:
             return _row(project, snapshot, int(rows[0]), focus)
         case {"kind": "cluster", "cluster": cluster} if len(rows) and not kept and cluster != ASIDE:
-            return _cluster(project, snapshot, cluster, rows, focus)
+            return _cluster(project, snapshot, cluster, rows, (suggested or {}).get(cluster))
         case {"kind": "additions", "cluster": cluster} if len(rows) and not kept:
             return _additions(project, snapshot, cluster, rows)
         case {"kind": kind} if len(rows) or kind == "search":
@@ -58,7 +65,18 @@ def _cluster_menu(snapshot: Snapshot, prompt: str, but: int, event: dict[str, An
     ]
     first = tag("option", prompt, selected="", disabled="")
     does = {"data_event": event, "data_field": "value", "data_view": {"focus": None}}
-    return tag("select", first, options, aria_label=prompt.rstrip("…"), **does)
+    menu = tag("select", first, options, aria_label=prompt.rstrip("…"), **does)
+    return tag("span.choice", menu, button("Confirm", "primary", do="confirm"))
+
+
+def _label_as(focus: Focus) -> Html:
+    event = {"type": "label", "rows": focus}
+    return name_field("Label as", "Label as…", event, view={"focus": None}, keys="enter")
+
+
+def _elsewhere(*more: Html, compared: object = "selection") -> Html:
+    rows = page_link("Open in Rows", "rows", selected=1)
+    return tag("div.elsewhere", rows, page_link("Compare", "compare", a=compared), more)
 
 
 def _row_list(
@@ -90,9 +108,10 @@ def _row(project: Project, snapshot: Snapshot, row: int, focus: Focus) -> Panel:
         body(
             row_html(project, row),
             [tag("h3", counted(len(pairs), "pair"))] if pairs else None,
-            tag("ul.links", map(link_line, pairs[-LISTED_PAIRS:])),
+            tag("ul.links", (link_line(project, pair) for pair in pairs[-LISTED_PAIRS:])),
             tag("p.aside", WHY_BLANK) if snapshot.blank[row] else similar,
         ),
+        _label_as(focus),
         tag(
             "div.actions",
             _cluster_menu(snapshot, "Move to…", cluster, {"type": "move", "rows": focus}),
@@ -122,18 +141,21 @@ def _pair(project: Project, snapshot: Snapshot, focus: Focus) -> Panel | None:
 
 
 def _cluster(
-    project: Project, snapshot: Snapshot, cluster: int, rows: np.ndarray, focus: Focus
+    project: Project, snapshot: Snapshot, cluster: int, rows: np.ndarray, suggestion: str | None
 ) -> Panel:
     [profile] = [each for each in describe_clusters(project, snapshot) if each.cluster == cluster]
+    known = snapshot.names.get(cluster, "")
     name = tag(
         "input.cluster-name",
-        value=snapshot.names.get(cluster, ""),
+        value=known,
         placeholder=f"Name cluster {cluster + 1}",
         aria_label="Cluster name",
         data_event={"type": "name", "cluster": cluster},
         data_field="value",
     )
     this: dict[str, Any] = {"cluster": cluster}
+    take = {"type": "name", "value": suggestion} | this
+    idea = tag("span.name", "Suggested: ", tag("i.suggested", suggestion))
     if locked := cluster in snapshot.locked:
         count, view = len(snapshot.additions(cluster)), {"focus": {"kind": "additions"} | this}
         actions = [
@@ -144,12 +166,14 @@ def _cluster(
         actions = [
             _cluster_menu(snapshot, "Merge with…", cluster, {"type": "merge"} | this),
             _gesture("Split", {"type": "split"} | this),
-            _gesture("Set aside", {"type": "aside", "rows": focus}),
+            _gesture("Set aside", {"type": "aside", "rows": {"kind": "cluster"} | this}),
             button("Lock", title=LOCKED, event={"type": "lock"} | this),
         ]
     html = join(
         heading(swatch(cluster), name),
         body(
+            tag("p.end", idea, button("Use it", "small", event=take)) if suggestion else None,
+            tag("p.whole-name", known) if len(known) > FITTING_NAME else None,
             tag("p.notice", f"Locked. {LOCKED}") if locked else None,
             [tag("h3", "What sets it apart"), tag("p", profile.summary)]
             if profile.summary
@@ -158,6 +182,7 @@ def _cluster(
             _row_list(project, snapshot, np.array(profile.typical), "visit"),
         ),
         tag("div.actions", actions),
+        _elsewhere(page_link("Look inside", "clusters", inside=cluster), compared=cluster),
     )
     return Panel(html, fades=True)
 
@@ -220,6 +245,8 @@ def _many(
             ),
             tag("p.aside", f"and {rest:,} more") if rest else None,
         ),
+        None if kept else _label_as(focus),
         tag("div.actions", actions),
+        None if kept else _elsewhere(),
     )
     return Panel(html, fades=True)

@@ -5,8 +5,7 @@
  * key in `data-field`. `data-keys` lists the keys that press the element.
  */
 
-const PAN_STEP = 60;
-const ARROWS = { arrowleft: [1, 0], arrowright: [-1, 0], arrowup: [0, 1], arrowdown: [0, -1] };
+import { isNameField, listMatches } from "./namefield.js";
 
 const ACTIONS = {
   zoomIn: ({ stage }) => stage.camera.zoomBy(1.5),
@@ -14,6 +13,9 @@ const ACTIONS = {
   home: ({ stage }) => stage.camera.home(),
   picture: ({ stage }) => stage.savePicture(),
   swap: (bench) => bench.swapLayout(),
+  swapSoon: (bench) => bench.swapOnReply(),
+  leave: (bench, { dataset }) => bench.leave(() => bench.mailbox.follow(JSON.parse(dataset.link))),
+  confirm: (bench, button) => activate(bench, button.previousElementSibling),
   close: (bench) => bench.dismiss(),
   search: (bench, input) => bench.search(input.value),
   pick: (bench, { dataset }) => bench.pick(Number(dataset.row), { fromList: true }),
@@ -32,15 +34,26 @@ function valueOf(field) {
   return field.type === "range" ? Number(field.value) : field.value;
 }
 
-function activate(bench, element) {
+/** Do what an element's attributes say. Tell whether it was allowed. */
+export function activate(bench, element, value = valueOf(element)) {
   const { dataset } = element;
-  const read = (json) => ({ ...JSON.parse(json), ...(dataset.field && { [dataset.field]: valueOf(element) }) });
-  if (dataset.event) bench.post(read(dataset.event));
+  if (element.matches("select") && element.selectedOptions[0].disabled) return false;
+  const read = (json) => ({ ...JSON.parse(json), ...(dataset.field && { [dataset.field]: value }) });
+  if (dataset.event && !bench.post(read(dataset.event))) return false;
   if (dataset.view) bench.changeView(dataset.event ? JSON.parse(dataset.view) : read(dataset.view));
   if (dataset.look) Object.assign(bench.mailbox.look, read(dataset.look));
   if (dataset.do) ACTIONS[dataset.do](bench, element);
   if (dataset.event || dataset.view) bench.mailbox.send();
   else bench.lookChanged();
+  return true;
+}
+
+/** @param {HTMLInputElement} field @param {string | undefined} name */
+export function submitName(bench, field, name) {
+  if (!name || !activate(bench, field, name)) return;
+  field.value = "";
+  listMatches(field, []);
+  if (field.dataset.view) field.blur(); // the selection that it labels is let go of
 }
 
 /** @param {import("./workbench.js").Workbench} bench @param {AbortSignal} signal */
@@ -49,50 +62,27 @@ export function wireControls(bench, signal) {
   root.addEventListener("click", ({ target, detail }) => {
     const button = target.closest("button");
     if (button) activate(bench, button);
-    if (button && detail) button.blur(); // so that a later space or Enter does not press it again
+    // So that a later space or Enter does not press it again.
+    if (button && (detail || button.matches(".choice *"))) button.blur();
     if (!target.closest("details") || button) root.querySelector(".settings").open = false;
   });
+  root.addEventListener("mousedown", (event) => {
+    const { target } = event;
+    if (target.matches("select")) target.classList.remove("browsing");
+    const match = target.closest("[role=option]");
+    if (!match) return;
+    event.preventDefault(); // the field keeps the focus
+    submitName(bench, match.parentElement.previousElementSibling, match.dataset.name);
+  });
   root.addEventListener("change", ({ target }) => {
-    if (target.type === "search") return;
+    if (target.type === "search" || isNameField(target) || target.matches(".browsing[data-event]")) return;
     activate(bench, target);
-    target.blur();
+    if (!target.matches(".browsing")) target.blur();
   });
   root.addEventListener("input", ({ target }) => {
+    if (isNameField(target)) listMatches(target, bench.header.names);
     if (target.type === "search" || target.type === "range") activate(bench, target);
   });
-
-  const onKey = (event) => {
-    if (!root.isConnected || event.altKey) return;
-    const typing = event.target.matches?.("input:not([type=checkbox]), textarea, select");
-    if (typing && !root.contains(event.target)) return;
-    const key = event.key.toLowerCase();
-    const command = event.ctrlKey || event.metaKey;
-    const chord = `${command ? "ctrl+" : ""}${event.shiftKey && /^[a-z]$/.test(key) ? "shift+" : ""}${key}`;
-    const target = [...root.querySelectorAll("[data-keys]")].find(
-      (element) => element.dataset.keys.split(" ").includes(chord),
-    );
-    if (key === "escape") {
-      if (event.target.matches?.(".cluster-name")) event.target.value = event.target.defaultValue;
-      event.target.blur?.();
-      bench.dismiss();
-    } else if (typing) {
-      if (key === "enter" && event.target.type === "search") event.target.blur();
-      return;
-    } else if (target) {
-      if (target.type === "search") target.select();
-      else if (!event.repeat) target.click();
-    } else if (chord in ARROWS) {
-      bench.stage.camera.pan(...ARROWS[chord].map((step) => step * PAN_STEP));
-      bench.lookChanged();
-    } else if (key === " " && bench.pointer.stack.length > 1) {
-      bench.pointer.nextInStack();
-    } else {
-      return;
-    }
-    event.preventDefault();
-    event.stopImmediatePropagation(); // Streamlit has single-key shortcuts of its own
-  };
-  window.addEventListener("keydown", onKey, { capture: true, signal });
 
   // Leaving for another page waits for the last clicks to be saved.
   const holdLink = (event) => {
@@ -100,7 +90,7 @@ export function wireControls(bench, signal) {
     if (!link || !root.isConnected || !bench.mailbox.outbox.length || bench.header.stuck) return;
     event.preventDefault();
     event.stopPropagation();
-    bench.leaving = link;
+    bench.leave(() => link.click());
   };
   window.addEventListener("click", holdLink, { capture: true, signal });
 }

@@ -1,3 +1,5 @@
+const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
 /**
  * The line to Python. Streamlit keeps only a component's latest value, so every message carries
  * all the events not yet acknowledged. They are kept in session storage to outlive a reload.
@@ -5,7 +7,11 @@
 export class Mailbox {
   /** @type {(mail: object) => void} */
   deliver = () => {};
+  /** Another page that Python is asked to switch to. */
+  link = null;
   #sent = 0;
+  #answered = 0;
+  #pings = 0;
 
   constructor(project) {
     this.project = project;
@@ -23,22 +29,38 @@ export class Mailbox {
   }
 
   post(event) {
-    const uid = crypto.getRandomValues(new Uint32Array(4)).join("-");
-    this.outbox.push({ ...event, uid, data: this.view.data });
+    this.outbox.push({ ...event, uid: newId(), data: this.view.data });
   }
 
-  acknowledge(uids) {
+  /** Whether Python has replied to all that it was sent. */
+  get isQuiet() {
+    return this.#answered === this.#sent && !this.outbox.length;
+  }
+
+  acknowledge({ acknowledged, stamp }) {
+    if (stamp?.[0] === performance.timeOrigin) this.#answered = stamp[1];
     if (!this.outbox.length) return;
-    const done = new Set(uids);
+    const done = new Set(acknowledged);
     this.outbox = this.outbox.filter((event) => !done.has(event.uid));
     this.save();
   }
 
   send() {
-    const { project, outbox, view, have, hover } = this;
+    const { project, outbox, view, have, hover, link } = this;
     this.save();
     const stamp = [performance.timeOrigin, ++this.#sent];
-    this.deliver(structuredClone({ project, events: outbox, view, have, hover, stamp }));
+    this.deliver(structuredClone({ project, events: outbox, view, have, hover, link, stamp }));
+  }
+
+  /** Ask whether anything has changed, in as few bytes as may be. */
+  ping() {
+    this.deliver({ project: this.project, ping: ++this.#pings });
+  }
+
+  /** @param {{page: string, query: object}} link */
+  follow(link) {
+    this.link = { ...link, uid: newId() };
+    this.send();
   }
 
   save() {

@@ -1,7 +1,7 @@
 /** Draws everything above the points: pairs, names, rings and the lasso. */
 
 /** The bits of an edge's third number. */
-export const EDGE = { same: 1, bulk: 2, waiting: 4 };
+export const EDGE = { same: 1, faint: 2, waiting: 4 };
 const MOST_BADGES = 150;
 const PICTURE_SIZE = 22;
 
@@ -57,7 +57,7 @@ function drawEdges(context, stage) {
   const threads = [new Path2D(), new Path2D()];
   for (let i = edges.length - 3; i >= 0; i -= 3) {
     const [from, to, flags] = [stage.locate(edges[i]), stage.locate(edges[i + 1]), edges[i + 2]];
-    if (!(flags & EDGE.bulk) && full.length < MOST_BADGES) {
+    if (!(flags & EDGE.faint) && full.length < MOST_BADGES) {
       full.push([from, to, flags]);
     } else {
       threads[flags & EDGE.same].moveTo(...from);
@@ -145,8 +145,8 @@ export function drawLive(context, stage, pending) {
     const ends = header.question.map((row) => stage.locate(row));
     Object.assign(context, { strokeStyle: theme.accent, lineWidth: 1.5 });
     context.setLineDash([2, 4]);
-    strokeLine(context, ...ends);
-    ends.forEach((end, index) => drawRing(context, theme, end, "AB"[index]));
+    strokeLine(context, ends[0], ends.at(-1));
+    ends.forEach((end, index) => drawRing(context, theme, end, ends.length > 1 ? "AB"[index] : "?"));
   }
   if (first !== null && cursor) {
     penFor(context, theme, stage.look.mode === "must" ? EDGE.same : 0, 1.6);

@@ -1,12 +1,16 @@
+import { midpoint } from "./overlay.js";
+
 const DRAG_THRESHOLD = 5;
 
-/** Turns the mouse on the map into picks, lassos, pans and zooms. */
+/** Turns the mouse or fingers on the map into picks, lassos, pans and zooms. */
 export class Pointer {
   /** The rows under the mouse, which share one spot, and which of them is on offer. */
   stack = [];
   turn = 0;
   lastActive = -Infinity;
   press = null;
+  /** Where each finger that is down was last. Two of them pinch. */
+  #fingers = new Map();
 
   /** @param {import("./workbench.js").Workbench} bench */
   constructor(bench) {
@@ -39,11 +43,21 @@ export class Pointer {
   #down(at, event) {
     if (event.button !== 0) return;
     this.surface.setPointerCapture(event.pointerId);
+    if (event.pointerType === "touch") this.#fingers.set(event.pointerId, at);
+    if (this.#fingers.size > 1) {
+      this.press = this.stage.lasso = null;
+      return;
+    }
     this.press = { at, lassoing: event.shiftKey || this.stage.look.mode === "select", dragged: false };
   }
 
-  #move(at) {
+  #move(at, { pointerId }) {
     const { press, stage } = this;
+    if (this.#fingers.has(pointerId)) {
+      if (this.#fingers.size === 2) this.#pinch(pointerId, at);
+      this.#fingers.set(pointerId, at);
+      if (!press) return;
+    }
     stage.cursor = at;
     if (!press) return this.#aim(at);
     const [dx, dy] = [at[0] - press.at[0], at[1] - press.at[1]];
@@ -58,13 +72,25 @@ export class Pointer {
     this.bench.hoverOver(null);
   }
 
-  #up() {
+  /** The map stays under both fingers: it is zoomed about their middle, and follows that. */
+  #pinch(moving, to) {
+    const from = this.#fingers.get(moving);
+    const [, still] = [...this.#fingers].find(([finger]) => finger !== moving);
+    const span = ([x, y]) => Math.max(Math.hypot(x - still[0], y - still[1]), 1);
+    this.stage.camera.zoomBy(span(to) / span(from), ...midpoint(from, still));
+    this.stage.camera.pan((to[0] - from[0]) / 2, (to[1] - from[1]) / 2);
+    this.stage.drawSoon();
+  }
+
+  #up(at, { pointerId }) {
+    this.#fingers.delete(pointerId);
     const { press, stage, bench } = this;
     const { lasso } = stage;
     this.press = stage.lasso = null;
     if (lasso?.length > 2) {
       const polygon = lasso.map((corner) => stage.camera.toMap(...corner));
-      bench.focusOn({ kind: "lasso", polygon, layout: stage.layout });
+      const { colourBy, before } = bench.mailbox.view;
+      bench.focusOn({ kind: "lasso", polygon, layout: stage.layout, hidden: [...stage.hidden], colourBy, before });
     } else if (press && (!press.dragged || lasso)) {
       this.#click(press.at);
     } else {
@@ -96,7 +122,8 @@ export class Pointer {
     return distance;
   }
 
-  #leave() {
+  #leave(at, { pointerId }) {
+    this.#fingers.delete(pointerId);
     this.press = this.stage.lasso = this.stage.cursor = null;
     this.stack = [];
     this.bench.hoverOver(null);

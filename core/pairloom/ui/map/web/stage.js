@@ -35,6 +35,11 @@ export class Stage {
     return this.header.keys;
   }
 
+  /** Whether a click on a point is one end of a pair. */
+  get linking() {
+    return this.look.mode === "must" || this.look.mode === "cannot";
+  }
+
   get fading() {
     return this.arrays.selected.length > 0;
   }
@@ -96,7 +101,7 @@ export class Stage {
       const along = ((x - from[0]) * dx + (y - from[1]) * dy) / (dx * dx + dy * dy);
       const distance = Math.hypot(from[0] + along * dx - x, from[1] + along * dy - y);
       const length = Math.hypot(dx, dy);
-      const onBadge = !(edges[i + 2] & EDGE.bulk) && length >= 30 && Math.abs(along - 0.5) * length < 7;
+      const onBadge = !(edges[i + 2] & EDGE.faint) && length >= 30 && Math.abs(along - 0.5) * length < 7;
       const rank = distance - (onBadge ? 7 : 0);
       if (along > 0 && along < 1 && distance < 7 && rank <= (best?.rank ?? Infinity)) {
         best = { a: edges[i], b: edges[i + 1], same: Boolean(edges[i + 2] & EDGE.same), onBadge, rank };

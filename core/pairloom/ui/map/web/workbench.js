@@ -1,19 +1,29 @@
 import { wireControls } from "./controls.js";
-import { Mailbox, unpack } from "./mailbox.js";
+import { wireKeys } from "./keys.js";
+import { Mailbox } from "./mailbox.js";
+import { Panel } from "./panel.js";
 import { Pointer } from "./pointer.js";
 import { Stage } from "./stage.js";
 
-const POLL_MS = 1500; // how soon others' edits are seen
+const POLL_MS = 2000; // how soon others' edits are seen; each poll costs 2 kB of Streamlit's own
 const EAGER_POLL_MS = 500; // while UMAP is at work
 const HOVER_MS = 70;
 const SEARCH_MS = 160;
 const QUIET_MS = 2000; // how long the mouse must rest before the finished map replaces the draft
+const NOTICE_MS = 2500;
+const TOO_SOON = "Not counted: that came before you could see the next question.";
+const WATCHING = "Nothing was changed. Choose “Your turn” first.";
+
+const isAnswer = ({ type }) => type === "answer";
 
 /** Holds the map, toolbar and panel of one project together. It outlives page changes. */
 export class Workbench {
   header = null;
-  /** A link to follow once the outbox is empty. */
-  leaving = null;
+  /** How to go to another page, once the outbox is empty. */
+  #leaving = null;
+  /** Whether the next change of panel is the visitor's doing: "ask" if they chose its kind. */
+  #expected = false;
+  #swapWanted = false;
   #html = new Map();
   #timers = {};
   #drawn = null;
@@ -25,8 +35,11 @@ export class Workbench {
     this.mailbox = new Mailbox(project);
     this.stage = new Stage(this.part("stage"), this.mailbox);
     this.pointer = new Pointer(this);
+    this.panel = new Panel(this.part("panel"));
     wireControls(this, this.#lifetime.signal);
-    root.addEventListener("click", () => setTimeout(() => this.#fill("panel", this.header.html.panel)));
+    wireKeys(this, this.#lifetime.signal);
+    // The panel does not change while it is in use, so it may have some catching up to do.
+    for (const type of ["click", "focusout"]) root.addEventListener(type, () => setTimeout(() => this.#showPanel()));
     this.#showLook();
   }
 
@@ -42,12 +55,17 @@ export class Workbench {
   /** Show a message from Python. */
   receive({ header, arrays }) {
     const { mailbox, stage } = this;
+    if ("stale" in header) {
+      if (header.stale) mailbox.send();
+      this.#poll();
+      return;
+    }
     const newRows = mailbox.view.data !== header.data;
     if (newRows) {
       Object.assign(mailbox.view, { data: header.data, focus: null, kept: null, watch: null });
       stage.first = stage.hover = mailbox.hover = null;
     }
-    mailbox.acknowledge(header.acknowledged);
+    mailbox.acknowledge(header);
     for (const name in arrays) [stage.arrays[name], mailbox.have[name]] = [arrays[name], header.versions[name]];
     const lacking = Object.keys(header.versions).some((name) => mailbox.have[name] !== header.versions[name]);
     const unheard = !header.heard || newRows;
@@ -59,10 +77,7 @@ export class Workbench {
     } else if (lacking || unheard) {
       mailbox.send();
     }
-    if (this.leaving && (!mailbox.outbox.length || header.stuck)) {
-      this.leaving.click();
-      this.leaving = null;
-    }
+    if (this.#leaving && (!mailbox.outbox.length || header.stuck)) this.#go();
     if (header.advance !== null) this.#later("watch", header.advance.wait, () => this.#advance(header.advance));
     this.#poll();
   }
@@ -73,21 +88,31 @@ export class Workbench {
     const { first } = stage;
     if (mailbox.view.watch !== null) return;
     if (fromList) stage.reveal([row]);
-    if (first === null || mailbox.look.mode === "select") {
-      this.focusOn({ kind: "row", row }, mailbox.look.mode === "select" ? null : row);
+    if (first === null || !stage.linking) {
+      this.focusOn({ kind: "row", row }, stage.linking ? row : null);
       return;
     }
     if (first !== row) this.post({ type: "link", a: first, b: row, same: mailbox.look.mode === "must" });
     this.focusOn(null);
   }
 
+  /** Queue an edit, and tell whether it may be made now. If not, the visitor is told why. */
   post(event) {
-    // A second press before the next question appears would answer one that nobody has seen.
-    const answering = ({ type }) => type === "answer";
-    const stale = String([event.a, event.b]) !== String(this.header.question);
-    if (answering(event) && (stale || this.mailbox.outbox.some(answering))) return;
+    const watching = this.mailbox.view.watch !== null;
+    if (watching || (isAnswer(event) && !this.panel.takeAnswer())) {
+      this.#notify(watching ? WATCHING : TOO_SOON);
+      return false;
+    }
     this.mailbox.post(event);
     this.mailbox.view.before = false;
+    this.#expected ||= true;
+    return true;
+  }
+
+  /** @param {() => void} go Called once the last clicks are saved. */
+  leave(go) {
+    this.#leaving = go;
+    if (!this.mailbox.outbox.length) this.#go();
   }
 
   focusOn(focus, first = null) {
@@ -100,6 +125,11 @@ export class Workbench {
 
   changeView(changes) {
     if ("colourBy" in changes) this.stage.hidden.clear();
+    if ("ask" in changes) this.#expected = "ask";
+    if ("watch" in changes) {
+      this.mailbox.view.redrawAt = null;
+      this.#swapWanted = changes.watch !== this.mailbox.view.watch;
+    }
     if ("focus" in changes) {
       this.stage.first = null;
       clearTimeout(this.#timers.search);
@@ -131,6 +161,11 @@ export class Workbench {
     stage.drawLive();
   }
 
+  /** The visitor has asked for another map, so it need not wait for a pause. */
+  swapOnReply() {
+    this.#swapWanted = true;
+  }
+
   swapLayout() {
     this.stage.adoptLayout();
     this.stage.camera.home();
@@ -139,7 +174,7 @@ export class Workbench {
   }
 
   lookChanged() {
-    if (this.mailbox.look.mode === "select") this.stage.first = null;
+    if (!this.stage.linking) this.stage.first = null;
     this.mailbox.save();
     this.#showLook();
     this.stage.drawSoon();
@@ -152,21 +187,47 @@ export class Workbench {
     const answered = this.header?.question && header.answered;
     this.header = stage.header = header;
     if (otherRows) stage.adoptLayout();
+    if (this.#swapWanted && stage.layout !== mailbox.have.xy) this.swapLayout();
+    this.#showPanel();
+    if (mailbox.isQuiet) this.#swapWanted = false;
     for (const [name, html] of Object.entries(header.html)) this.#fill(name, html);
     for (const [selector, properties] of Object.entries(header.controls)) {
       const control = this.root.querySelector(selector);
       if (control !== document.activeElement || !("value" in properties)) Object.assign(control, properties);
     }
     if (otherPair && answered && header.question) stage.reveal(header.question);
+    this.#draw();
+    this.#showLook();
+    this.#showHover();
+    const { revision, pairs, question } = header;
+    Object.assign(stage.element.dataset, { revision, pairs, question: question ?? "", pending: mailbox.outbox.length });
+  }
+
+  /** The points are drawn again only if they, or the theme, have changed. */
+  #draw() {
+    const { stage, header } = this;
     const { backgroundColor } = getComputedStyle(stage.element);
     const picture = JSON.stringify([header.versions, header.captions, backgroundColor]);
     if (picture === this.#drawn) stage.drawLive();
     else stage.draw();
     this.#drawn = picture;
-    this.#showLook();
-    this.#showHover();
-    const { revision, pairs, question } = header;
-    Object.assign(stage.element.dataset, { revision, pairs, question: question ?? "", pending: mailbox.outbox.length });
+  }
+
+  #showPanel() {
+    const { mailbox } = this;
+    this.panel.show(this.header, mailbox.outbox.some(isAnswer), this.#expected);
+    if (mailbox.isQuiet) this.#expected = false;
+  }
+
+  #notify(words) {
+    this.part("refusal").textContent = words;
+    this.#later("notice", NOTICE_MS, () => this.part("refusal").replaceChildren());
+  }
+
+  #go() {
+    const go = this.#leaving;
+    this.#leaving = null;
+    go();
   }
 
   /** Python escapes all text in its HTML. Unchanged parts are left alone, to keep scroll and focus. */
@@ -189,7 +250,7 @@ export class Workbench {
     }
     for (const eye of root.querySelectorAll("[data-code]")) eye.ariaPressed = stage.hidden.has(Number(eye.dataset.code));
     this.part("swap").hidden = stage.layout === (have.xy ?? null);
-    stage.element.dataset.layout = this.header?.final && stage.layout === have.xy ? "final" : "draft";
+    stage.element.dataset.layout = stage.layout === have.xy ? this.header.layout : (stage.element.dataset.layout ?? "draft");
   }
 
   #showHover() {
@@ -220,7 +281,9 @@ export class Workbench {
     if (stage.xy && stage.layout !== mailbox.have.xy && !busy && quiet && stage.camera.isHome) this.swapLayout();
     this.#later("poll", this.header?.refining ? EAGER_POLL_MS : POLL_MS, () => {
       if (!this.root.isConnected) return;
-      if (!document.hidden || mailbox.outbox.length) mailbox.send();
+      if (!document.hidden && mailbox.isQuiet && !this.header.refining) mailbox.ping();
+      else if (!document.hidden || mailbox.outbox.length) mailbox.send();
+      this.#draw();
       this.#poll();
     });
   }
@@ -229,21 +292,4 @@ export class Workbench {
     clearTimeout(this.#timers[name]);
     this.#timers[name] = setTimeout(action, delay);
   }
-}
-
-/** @type {Workbench | null} */
-let current = null;
-
-/** Streamlit calls this on every message, and with a new parent after each page change. */
-export default function render({ data, parentElement, setStateValue }) {
-  const message = unpack(data);
-  const { project } = message.header;
-  if (current?.mailbox.project !== project) {
-    current?.close();
-    const root = parentElement.querySelector("template").content.firstElementChild;
-    current = new Workbench(document.importNode(root, true), project);
-  }
-  if (!parentElement.contains(current.root)) parentElement.append(current.root);
-  current.mailbox.deliver = (mail) => setStateValue("mail", mail);
-  current.receive(message);
 }

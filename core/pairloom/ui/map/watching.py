@@ -1,34 +1,40 @@
-"""For newcomers and audiences: the three-step guide, and "Watch it learn"."""
+"""Watch it learn: a simulated expert answers, while the score rises beside the map."""
 
 from typing import Any
 
-from pairloom.project import Project, Snapshot
+from pairloom.project import Project
+from pairloom.project.asking import PairQuestion, Question
+from pairloom.project.redrawing import RedrawnMap
 from pairloom.project.simulation import Simulation
-from pairloom.ui.map.desk import Desk
 from pairloom.ui.map.panels import Panel, body
+from pairloom.ui.map.session import MapSession
 from pairloom.ui.markup import Html, button, heading, join, tag
-from pairloom.ui.rows import comparison_html
+from pairloom.ui.rows import comparison_html, row_html
 from pairloom.ui.text import counted
 
 ANSWERS, PAUSE_MS = 60, 450
 WIDTH, HEIGHT, LEFT, TOP, BOTTOM = 310, 150, 36, 8, 130
 STATUS = "A simulated expert is answering. Nothing is saved, and your own pairs are untouched."
-VERDICTS = {True: "same", False: "different", None: "not sure"}
 
 
-def advance(project: Project, desk: Desk, wanted: int) -> Simulation:
+def advance(project: Project, session: MapSession, view: dict[str, Any]) -> Simulation:
     """Take the visitor's simulation one answer towards the number the browser has reached."""
-    assert project.source.truth is not None
-    if desk.simulation is None or wanted < desk.simulation.n_answers:
-        desk.simulation = Simulation(project.snapshot(), project.source.truth)
-    if desk.simulation.n_answers < min(wanted, ANSWERS):
-        desk.simulation.step()
-    return desk.simulation
+    simulation, wanted = session.simulation, view["watch"]
+    outdated = simulation is not None and simulation.snapshot.source is not project.source
+    if simulation is None or outdated or wanted < simulation.n_answers:
+        simulation = session.simulation = Simulation(project.snapshot(), session.interview.kind)
+        session.simulated_map = RedrawnMap()
+    if simulation.n_answers < min(wanted, ANSWERS):
+        simulation.step()
+    if (answers := view.get("redrawAt")) is not None:
+        redrawn = session.simulated_map
+        session.memo("redraw", (simulation, answers), lambda: redrawn.start(simulation.snapshot))
+    return simulation
 
 
 def panel(project: Project, simulation: Simulation, view: dict[str, Any]) -> Panel:
     done, scores, last = simulation.n_answers, simulation.scores, simulation.last
-    finished = done >= ANSWERS or simulation.snapshot.question is None
+    finished = done >= ANSWERS or simulation.finished
     paused = bool(view.get("paused"))
     pause = button("Play" if paused else "Pause", view={"paused": not paused})
     html = join(
@@ -40,12 +46,7 @@ def panel(project: Project, simulation: Simulation, view: dict[str, Any]) -> Pan
             title="Adjusted Rand index: 0% is chance and 100% is a perfect match",
         ),
         _curve(scores),
-        body(
-            tag("h3", f"Asked about these, it said “{VERDICTS[last[2]]}”"),
-            comparison_html(project, last[0], last[1]),
-        )
-        if last
-        else body(),
+        body(_answered(project, *last) if last else None),
         tag(
             "div.actions",
             button("Play again", view={"watch": 0}) if finished else pause,
@@ -53,21 +54,15 @@ def panel(project: Project, simulation: Simulation, view: dict[str, Any]) -> Pan
         ),
     )
     onward = None if finished or paused else {"from": view["watch"], "wait": PAUSE_MS}
-    return Panel(html, question=last[:2] if last else None, advance=onward)
+    return Panel(html, question=last[0].rows if last else None, advance=onward)
 
 
-def guide(project: Project, snapshot: Snapshot, desk: Desk) -> Html:
-    """Return the three steps, until all are done."""
-    sources = {pair.source for pair in snapshot.pairs}
-    watch = button("Watch it learn", "small.primary", view={"watch": 0, "focus": None})
-    steps = [
-        ("map" in sources, "Click two points that belong together"),
-        ("question" in sources, "Answer the question below"),
-        (desk.simulation is not None or project.source.truth is None, watch),
-    ]
-    if all(done for done, _ in steps):
-        return Html()
-    return tag("ol", (tag("li.done" if done else "li", step) for done, step in steps))
+def _answered(project: Project, question: Question, words: str) -> Html:
+    if isinstance(question, PairQuestion):
+        these, rows = "these", comparison_html(project, question.a, question.b)
+    else:
+        these, rows = "this", row_html(project, question.row)
+    return join(tag("h3", f"Asked about {these}, it said “{words}”"), rows)
 
 
 def _curve(scores: list[float]) -> Html:

@@ -1,5 +1,6 @@
 """What the server remembers about one visitor's map. None of it is work that could be lost."""
 
+import json
 import uuid
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
@@ -8,38 +9,72 @@ from typing import Any, TypeVar
 import numpy as np
 
 from pairloom.project import Project, Snapshot
+from pairloom.project.redrawing import RedrawnMap
 from pairloom.project.simulation import Simulation
+from pairloom.ui.map.focus import FOLLOW_CLUSTERS, Focus, rows_in
+from pairloom.ui.map.hints import Hints
+from pairloom.ui.map.interview import Interview
 from pairloom.ui.text import counted
 
 T = TypeVar("T")
 PATIENCE_SECONDS = 5.0
+REMEMBERED_SELECTIONS = 6
+NO_ROWS = np.empty(0, np.int32)
 
 
 @dataclass
-class Desk:
+class MapSession:
     LINK_KEYS = ("row", "a", "b", "cluster", "additions")
 
     project_id: str = ""
     handled: list[str] = field(default_factory=list)
     """The events of the last mail that were dealt with, whether saved or refused."""
+    mail: dict[str, Any] = field(default_factory=dict)
+    scene_key: str = ""
+    """The last full mail less its events, and a hash of the scene that answered it."""
     snapshot: Snapshot | None = None
-    moved: np.ndarray = field(default_factory=lambda: np.empty(0, np.int32))
+    moved: np.ndarray = field(default_factory=NO_ROWS.copy)
+    selected: np.ndarray = field(default_factory=NO_ROWS.copy)
+    shared_stamp: str = ""
     status: str = ""
     trouble: bool = False
     news: str = ""
     """What was last done, until its clusters are shown."""
     busy: bool = False
     failed: bool = False
-    question: tuple[int, int] | None = None
+    interview: Interview = field(default_factory=Interview)
+    hints: Hints = field(default_factory=Hints)
     jump: dict[str, Any] | None = None
+    followed: str = ""
+    """The last link to another page that was taken."""
     simulation: Simulation | None = None
+    simulated_map: RedrawnMap = field(default_factory=RedrawnMap)
     _memos: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
+    _selections: dict[str, np.ndarray] = field(default_factory=dict)
 
     def memo(self, name: str, key: Hashable, make: Callable[[], T]) -> T:
         """Return the last value made under this name, unless its key has changed."""
         if name not in self._memos or self._memos[name][0] != key:
             self._memos[name] = key, make()
         return self._memos[name][1]
+
+    def rows_in(
+        self, project: Project, focus: Focus | None, shown: Snapshot | None = None
+    ) -> np.ndarray:
+        """A lasso or a search keeps the rows that it first had, however the clusters change."""
+        if focus and focus.get("kind") in FOLLOW_CLUSTERS:
+            return rows_in(project, focus, shown)
+        rows = self._selections.pop(_selection_key(project, focus), None)
+        if rows is None:
+            last = self.snapshot
+            rows = rows_in(project, focus, last if last and last.source is project.source else None)
+        return self._keep_selection(project, focus, rows)
+
+    def show_selection(self, project: Project, rows: np.ndarray, stamp: str) -> None:
+        """Take over the rows that were selected on another page."""
+        focus = {"kind": "shared", "stamp": stamp} if len(rows) else None
+        self._keep_selection(project, focus, rows)
+        self.shared_stamp, self.jump = stamp, {"uid": uuid.uuid4().hex, "focus": focus, "rows": []}
 
     def clusters_in_time(self, project: Project) -> Snapshot | None:
         """Wait for the engine, but not for long: the next mail may hold an undo."""
@@ -56,12 +91,10 @@ class Desk:
     def turn_to(self, snapshot: Snapshot, news: str, own: bool) -> None:
         """Move on to a new clustering, and say what changed."""
         before, self.snapshot = self.snapshot, snapshot
-        comparable = before is not None and before.ids is snapshot.ids
-        if before and comparable and before.partition is snapshot.partition:
-            self.question = self.question or snapshot.question  # only the engine's view is new
-            return
-        self.moved = self.moved[:0]
-        if before and comparable:
+        if before is None or before.ids is not snapshot.ids:
+            self.moved = NO_ROWS
+            self.interview.move_on()
+        elif before.partition is not snapshot.partition:  # else only the engine's view is new
             self.moved = np.flatnonzero(before.labels != snapshot.labels).astype(np.int32)
             moved = counted(len(self.moved), "row") if len(self.moved) else "No rows"
             count = len(snapshot.sizes)
@@ -69,9 +102,10 @@ class Desk:
             if len(snapshot.conflicts) > len(before.conflicts):
                 now += " A pair is waiting: it contradicts earlier ones."
             self.say(f"{news} {moved} moved.{now}")
-        # Someone else's edit must not swap the question that this visitor is reading.
-        if own or not comparable or not self._still_open(snapshot):
-            self.question = snapshot.question
+            if own:
+                self.interview.move_on()
+            else:
+                self.interview.sit_through(before, snapshot)
 
     def jump_to(self, snapshot: Snapshot, query: Mapping[str, str]) -> None:
         """Show what a link from another page names: a row, a pair or a cluster."""
@@ -87,7 +121,13 @@ class Desk:
             return
         self.jump = {"uid": uuid.uuid4().hex, "focus": focus, "rows": rows}
 
-    def _still_open(self, snapshot: Snapshot) -> bool:
-        if self.question is None or not snapshot.can_ask(*self.question):
-            return False
-        return not snapshot.pair_set.implied([self.question])[0]
+    def _keep_selection(
+        self, project: Project, focus: Focus | None, rows: np.ndarray
+    ) -> np.ndarray:
+        self._selections[_selection_key(project, focus)] = rows
+        self._selections = dict([*self._selections.items()][-REMEMBERED_SELECTIONS:])
+        return rows
+
+
+def _selection_key(project: Project, focus: Focus | None) -> str:
+    return json.dumps([project.source.version, focus], sort_keys=True)
