@@ -103,7 +103,7 @@ def test_answering_everything_on_four_rows_leaves_nothing_to_ask():
     for _ in range(12):
         if question := browser.header["question"]:
             a, b = question
-            browser.send(browser.event(type="answer", a=a, b=b, same=a // 2 == b // 2))
+            browser.send(browser.event(type="answer", a=a, b=b, same=a // 2 == b // 2), ask="pair")
     assert "Nothing left to ask" in browser.header["panel"]
 
 

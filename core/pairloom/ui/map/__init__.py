@@ -7,10 +7,10 @@ import streamlit as st
 
 from pairloom.errors import InputError
 from pairloom.project import Project
+from pairloom.ui import shared_selection
 from pairloom.ui.frame import Visit, go, home_link
 from pairloom.ui.map.reply import respond
 from pairloom.ui.map.session import MapSession
-from pairloom.ui.shared_selection import select, selection
 from pairloom.ui.state import forget, remember, widget_value
 from pairloom.ui.text import plain
 from pairloom.ui.web_modules import component
@@ -23,7 +23,7 @@ def workbench(visit: Visit) -> None:
     if remember(KEY, MapSession).project_id != visit.project_id:
         forget(KEY)
     session = remember(KEY, lambda: MapSession(visit.project_id))
-    if (shared := selection(visit.project)).stamp != session.shared_stamp:
+    if (shared := shared_selection.selection(visit.project)).stamp != session.shared_stamp:
         session.show_selection(visit.project, shared.rows, shared.stamp)
     if wanted := {
         key: st.query_params.pop(key) for key in MapSession.LINK_KEYS if key in st.query_params
@@ -46,7 +46,7 @@ def _exchange(visit: Visit, mount: Any) -> None:
     if reply is None:
         st.rerun()  # `frame` waits for the engine, with undo at hand
     if session.selected is not selected:
-        session.shared_stamp = select(project, session.selected).stamp
+        session.shared_stamp = shared_selection.select(project, session.selected).stamp
     _follow_link(project, session, (mail or {}).get("link"))
     mount(key=KEY, data=reply, on_mail_change=lambda: None)
 
