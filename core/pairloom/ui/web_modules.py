@@ -12,12 +12,13 @@ def component(name: str, folder: Path, entry: str) -> Any:
     """Return the function that mounts a component. Call this outside the fragment that mounts it.
 
     Streamlit sends a component's script and styles again with every message. So the styles go into
-    the page here, and the script is one line that imports the default export of `entry`.
+    the page here, and the script only imports the default export of `entry`.
     """
     st.html(_styles(folder))
     served = declare_component(name, path=folder)  # never mounted: declaring it serves the folder
     module = f'import(new URL("component/{served.name}/{entry}",document.baseURI))'
-    script = f"export default c=>{{{module}.then(m=>m.default(c))}}\n"
+    # Without a line break inside it, Streamlit would take the script for a path.
+    script = f"export default c=>{{\n{module}.then(m=>m.default(c))}}"
     return st.components.v2.component(name, js=script, isolate_styles=False)
 
 
