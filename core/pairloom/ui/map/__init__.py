@@ -9,6 +9,7 @@ from pairloom.errors import InputError
 from pairloom.project import Project
 from pairloom.ui import shared_selection
 from pairloom.ui.frame import Visit, go, home_link
+from pairloom.ui.goal import goal_of
 from pairloom.ui.map.reply import respond
 from pairloom.ui.map.session import MapSession
 from pairloom.ui.state import forget, remember, widget_value
@@ -38,7 +39,9 @@ def _exchange(visit: Visit, mount: Any) -> None:
     mail, session = (widget_value(KEY) or {}).get("mail"), remember(KEY, MapSession)
     project, selected = visit.project, session.selected
     try:
-        reply = respond(project, visit.author, session, mail, guided=visit.demo)
+        reply = respond(
+            project, visit.author, session, mail, guided=visit.demo or bool(goal_of(project))
+        )
     except InputError as error:
         st.error(plain(error))
         home_link()
