@@ -15,7 +15,7 @@ from pairloom.ui.markup import Html, button, join, tag
 from pairloom.ui.palette import ASIDE_COLOUR, cluster_colour
 from pairloom.ui.rows import image_source, shortened
 
-BY_CLUSTER, BY_CONFIDENCE, BY_COLUMN = "cluster", "confidence", "column:"
+BY_CLUSTER, BY_CONFIDENCE, BY_COLUMN, BY_GENE = "cluster", "confidence", "column:", "gene:"
 COLOURS_PER_SHAPE, SHAPES = 12, 4
 MAX_CATEGORIES, MAX_COLUMNS, SHADES = 159, 2000, 32
 CAPTION_SAMPLE, CAPTION_LENGTH, MAX_PICTURES = 6000, 32, 24
@@ -38,8 +38,17 @@ class Paint:
 def chosen(project: Project, view: dict[str, Any]) -> str:
     """Return what to colour by: the visitor's choice, unless its column is gone."""
     choice = str(view.get("colourBy"))
+    if choice == BY_GENE and (genes := matching_genes(project, view)):
+        return BY_GENE + genes[0]
     has_column = choice.startswith(BY_COLUMN) and choice[len(BY_COLUMN) :] in project.dataset.table
     return choice if has_column or choice == BY_CONFIDENCE else BY_CLUSTER
+
+
+def matching_genes(project: Project, view: dict[str, Any]) -> list[str]:
+    """Return the few genes that fit what was typed, the best first."""
+    if view.get("colourBy") != BY_GENE or not (typed := str(view.get("gene") or "").strip()):
+        return []
+    return expression.search(typed) if (expression := project.source.expression) else []
 
 
 def paint(
@@ -53,6 +62,9 @@ def paint(
     if colour_by == BY_CONFIDENCE:
         confidence = np.where(snapshot.labels == ASIDE, np.nan, snapshot.confidence)
         return _by_number(confidence, "Confidence", "{:.0%}", reverse=True)
+    if colour_by.startswith(BY_GENE) and (expression := project.source.expression):
+        gene = colour_by.removeprefix(BY_GENE)
+        return _by_number(expression.of_gene(gene), gene, "{:.2g}")
     if colour_by == BY_CLUSTER:
         names = [snapshot.name_of(cluster) for cluster in range(ASIDE, max(snapshot.sizes) + 1)]
         codes = np.where(snapshot.blank, len(names), snapshot.labels + 1)
@@ -75,6 +87,7 @@ def choices(project: Project) -> Html:
     return join(
         tag("option", "Cluster", value=BY_CLUSTER),
         tag("option", "Confidence", value=BY_CONFIDENCE),
+        tag("option", "A gene…", value=BY_GENE) if project.source.expression else None,
         (tag("option", column, value=BY_COLUMN + column) for column in columns),
     )
 
@@ -160,6 +173,8 @@ def _by_number(values: np.ndarray, title: str, form: str, reverse: bool = False)
     """Shade between the 1st and 99th percentiles, so that an outlier does not flatten the rest."""
     known = np.isfinite(values)
     low, high = np.percentile(values[known], [1, 99], method="nearest")
+    if low == high:  # as for a gene that few cells have
+        low, high = values[known].min(), values[known].max()
     shade = (np.where(known, values, low).clip(low, high) - low) / (high - low or 1) * (SHADES - 1)
     ramp = RAMP[::-1] if reverse else RAMP
     keys: list[dict[str, str | int]] = [{"colour": c, "shape": 0} for c in [ASIDE_COLOUR, *ramp]]

@@ -97,6 +97,7 @@ def scene(
             "hover-row": memo(
                 "hover", (shown, hover), lambda: panels.hover_card(project, shown, hover)
             ),
+            "genes": join(tag("option", value=g) for g in paint.matching_genes(project, view)),
             "colour-by": memo("columns", project.source.key, lambda: paint.choices(project)),
         },
     }
@@ -160,12 +161,14 @@ def _controls(
     project: Project, snapshot: Snapshot, author: str, view: View, redrawn: bool
 ) -> dict[str, dict[str, Any]]:
     asked = snapshot.n_clusters
+    by_gene = view.get("colourBy") == paint.BY_GENE and project.source.expression is not None
     controls: dict[str, dict[str, Any]] = {
         ".n-clusters": {"value": len(snapshot.sizes) if asked == "auto" else asked},
         ".automatic": {"checked": asked == "auto"},
         ".paper": {"checked": snapshot.method == "paper"},
         ".count-word": {"textContent": "Clusters (auto)" if asked == "auto" else "Clusters"},
-        ".colour-by": {"value": paint.chosen(project, view)},
+        ".colour-by": {"value": paint.BY_GENE if by_gene else paint.chosen(project, view)},
+        ".gene": {"hidden": not by_gene, "value": view.get("gene", "")},
         ".before": {"checked": bool(view.get("before"))},
         ".all-pairs": {"checked": bool(view.get("allPairs"))},
         ".watch": {"hidden": project.source.truth is None},

@@ -86,7 +86,7 @@ export function wireControls(bench, signal) {
 
   // Leaving for another page waits for the last clicks to be saved.
   const holdLink = (event) => {
-    const link = event.target.closest?.(".st-key-top-bar a");
+    const link = event.target.closest?.("a[data-testid=stPageLink-NavLink]");
     if (!link || !root.isConnected || !bench.mailbox.outbox.length || bench.header.stuck) return;
     event.preventDefault();
     event.stopPropagation();
