@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pairloom.data.dataset import Dataset
+from pairloom.data.wide import plain_floats
 
 MISSING = (
     *("", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "missing", "<na>", "(blank)", "\\n"),
@@ -88,15 +89,7 @@ def plain_numbers(cells: pd.Series) -> np.ndarray | None:
     """Return the numbers of a column spelled as a program would, quickly, or else None."""
     if is_numeric(cells):
         return cells.to_numpy(dtype=np.float64, na_value=np.nan)
-    text = pa.array(cells, from_pandas=True)
-    gaps = pc.is_in(text, pa.array(["", "NA"], text.type))
-    if pc.any(gaps).as_py():
-        text = pc.if_else(gaps, None, text)
-    try:
-        pc.cast(text[:100], pa.float64())  # Arrow is slow to fail on a long column
-        return np.asarray(pc.cast(text, pa.float64()))
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        return None
+    return plain_floats(pa.array(cells, from_pandas=True))
 
 
 def parse_numbers(cells: pd.Series, decimal_comma: bool = False) -> np.ndarray:
@@ -126,6 +119,8 @@ def column_text(dataset: Dataset, column: str) -> pd.Series:
 
 def column_numbers(dataset: Dataset, column: str) -> np.ndarray:
     """Return a column as floats, with NaN where a cell is missing or is not a number."""
+    if column in dataset.parsed:
+        return dataset.parsed[column].copy()
     return parse_numbers(dataset.table[column], column in dataset.decimal_comma)
 
 
@@ -135,6 +130,17 @@ def number_matrix(dataset: Dataset, columns: Sequence[str]) -> np.ndarray:
     for index, column in enumerate(columns):
         by_column[index] = column_numbers(dataset, column)
     return np.ascontiguousarray(by_column.T)
+
+
+def sampled_numbers(dataset: Dataset, columns: Sequence[str], rows: np.ndarray) -> np.ndarray:
+    """Return (rows, columns) floats, without reading the other rows of a long table."""
+
+    def sampled(name: str) -> np.ndarray:
+        if name in dataset.parsed:
+            return dataset.parsed[name][rows]
+        return parse_numbers(dataset.table[name].iloc[rows], name in dataset.decimal_comma)
+
+    return np.array([sampled(name) for name in columns]).reshape(len(columns), len(rows)).T
 
 
 def category_key(name: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 
 from pairloom.data.embeddings import Embeddings
 from pairloom.data.original import Original
+from pairloom.data.wide import arrow_columns, is_wide, plain_columns
 from pairloom.numeric.blocks import Matrix
 
 
@@ -44,6 +46,15 @@ class Dataset:
     @property
     def n_rows(self) -> int:
         return len(self.table)
+
+    @cached_property
+    def parsed(self) -> dict[str, np.ndarray]:
+        """The plain numbers of a wide table, read all at once. `column_numbers` goes by them."""
+        if not is_wide(*self.table.shape):
+            return {}
+        names, commas = self.table.columns.tolist(), set(self.decimal_comma)
+        found = plain_columns(list(arrow_columns(self.table).values()))
+        return {names[at]: cells for at, cells in sorted(found.items()) if names[at] not in commas}
 
     def take(self, rows: np.ndarray) -> Self:
         """Return some rows as data of their own. The file that they came from is not kept."""

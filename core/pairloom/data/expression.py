@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from pairloom.data.cells import number_matrix
-from pairloom.data.counts import are_gene_counts, are_logged
+from pairloom.data.counts import SAMPLE_ROWS, are_gene_counts, are_logged
 from pairloom.data.dataset import Dataset
 from pairloom.data.schema import Role, Schema
 from pairloom.data.wording import quoted
@@ -45,6 +45,17 @@ class Expression:
             np.log1p(block.data, out=block.data)
         return block
 
+    def telling(self, rows: Sequence[int], count: int) -> list[tuple[str, np.ndarray]]:
+        """Return the genes that are furthest above the usual in these rows, with their values.
+
+        The rows take turns, so that each is seen for what it is.
+        """
+        values = self.of_rows(np.asarray(rows)).toarray()
+        excess = values - self._usual
+        best = np.argsort(-excess, axis=1)[:, :count]
+        raised = best.T[np.take_along_axis(excess, best, axis=1).T > 0]
+        return [(self.genes[gene], values[:, gene]) for gene in pd.unique(raised)[:count]]
+
     def unlogged(self, rows: np.ndarray | slice) -> sparse.csr_matrix:
         """Like `of_rows`, but counts are only brought to the usual depth."""
         block = _as_rows(self.values[rows])
@@ -63,6 +74,11 @@ class Expression:
     @cached_property
     def _scales(self) -> np.ndarray:
         return (self.usual_depth / np.where(self.depths > 0, self.depths, 1)).astype(np.float32)
+
+    @cached_property
+    def _usual(self) -> np.ndarray:
+        sample = self.of_rows(slice(None, None, self.values.shape[0] // SAMPLE_ROWS + 1))
+        return np.asarray(sample.mean(axis=0)).ravel()
 
     @cached_property
     def _folded(self) -> pd.Index:

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from pairloom.data import Dataset, Role, Schema, cells, column_numbers
 from pairloom.data.readers.records import flattened, spelled
+from pairloom.data.wide import arrow_columns
 
 # No leading zero and at most 15 digits, so that a code keeps every character.
 WHOLE = r"^-?(0|[1-9]\d{0,14})$"
@@ -90,8 +91,7 @@ def pandas_metadata(dataset: Dataset, renamed: dict[str, str]) -> dict[str, str]
 
 
 def _table_columns(dataset: Dataset) -> Columns:
-    table, original = pa.Table.from_pandas(dataset.table, preserve_index=False), dataset.original
-    columns = list(zip(table.column_names, table.columns, strict=True))
+    columns, original = list(arrow_columns(dataset.table).items()), dataset.original
     if (name := original.vector_column) and dataset.vectors is not None:
         vectors = original.cells.get(name)
         if vectors is None:

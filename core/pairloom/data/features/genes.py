@@ -89,6 +89,8 @@ def fit_genes(dataset: Dataset, schema: Schema) -> Fitted:
     ]
     if len(variable) < width:
         report.append(f"Compared the {counted(len(variable), noun)} that vary most.")
+    if isinstance(expression.values, np.ndarray) and (gaps := np.isnan(expression.values).sum()):
+        report.append(f"Took {counted(int(gaps), 'gap')} as 0.")
     names = [f"component {index + 1}" for index in range(matrix.shape[1])]
     in_table, came_logged = dataset.vectors is None, are_logged(expression.values)
     encoder = Genes(expression.genes, in_table, came_logged, depth, variable, projection)

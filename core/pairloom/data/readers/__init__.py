@@ -170,7 +170,7 @@ def _read_file(path: Path, options: ReadOptions) -> Dataset:
     with explained(name, "a table"):
         content, notes = read_utf8(path, options.encoding)
         dataset = _read_text(name, content, options)
-    return replace(dataset, notes=(*notes, *dataset.notes))
+    return replace(dataset, notes=(*notes, *dataset.notes)) if notes else dataset
 
 
 def _read_text(name: str, content: bytes, options: ReadOptions) -> Dataset:

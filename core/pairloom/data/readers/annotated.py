@@ -61,13 +61,15 @@ def annotated_dataset(
     dataset, map_columns = _table(name, cells, options)
     annotated = Annotated(tuple(dataset.table), map_columns, places, compared, rest=rest)
     notes = list(notes or [])
-    notes.append(f"Compared the cells by {quoted(compared)}.")
     if others := [each for each in places if each != compared]:
-        notes[-1] += f" The file also has {listed(others)} to compare them by (--vectors)."
+        offer = f"The file also has {listed(others)} (--vectors)."
+        notes.append(f"Compared the cells by {quoted(compared)}. {offer}")
     if shown:
         values, all_genes = _checked(matrices[places[shown]]), _gene_names(cells, places[shown])
         annotated = replace(annotated, shown=shown, values=values, genes=all_genes)
         notes.append(f"Markers and colours use the {len(all_genes):,} genes of {quoted(shown)}.")
+    if map_columns:
+        notes.append(f"Found the file's own map, {quoted(map_columns[0].removesuffix('_1'))}.")
     if repeats := int(cells.obs_names.duplicated().sum()):
         notes.append(f"Numbered the cells, since {counted(repeats, 'name')} came up again.")
     if unsaved:

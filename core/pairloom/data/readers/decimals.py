@@ -29,7 +29,9 @@ def with_decimal_marks(dataset: Dataset, chosen: str | None, point_is_usual: boo
     """Go by the column's other cells, then by the other columns; failing both, ask."""
     if chosen is not None and chosen not in DECIMAL_NAMES:
         raise InputError(f"The decimal mark must be point or comma, not {quoted(chosen)}.")
-    evidence = {column: _evidence(dataset.table[column]) for column in dataset.table}
+    if point_is_usual and DECIMAL_NAMES[chosen or "."] == "." and _has_no_comma_numbers(dataset):
+        return dataset
+    evidence = {column: _evidence(typed) for column, typed in dataset.table.items()}
     in_file = frozenset().union(*(found.marks for found in evidence.values()))
     comma = []
     for column, found in evidence.items():
@@ -41,6 +43,15 @@ def with_decimal_marks(dataset: Dataset, chosen: str | None, point_is_usual: boo
     notes = [f"Read the comma as the decimal mark in {counted(len(comma), 'column')}."]
     return replace(
         dataset, decimal_comma=tuple(comma), notes=(*dataset.notes, *notes[: len(comma)])
+    )
+
+
+def _has_no_comma_numbers(dataset: Dataset) -> bool:
+    """A wide table is spared weighing each of its columns."""
+    rest = (dataset.table[name] for name in dataset.table.columns.drop(list(dataset.parsed)))
+    found = map(_evidence, rest)
+    return bool(dataset.parsed) and not any(
+        "," in each.marks or "," in (each.doubtful or "") for each in found
     )
 
 

@@ -23,7 +23,7 @@ LABEL = rf"(?i)^\s*(({PLAIN})([ :(±].{{0,24}})?|({SHORT}) ?(:|\(.*\))?)\s*$"
 FOLLOWING = rf"{LABEL}|.*\b(ci|range|q[13])\b"
 """Labels that name a statistic once the rows above them have begun to sum up."""
 LABEL_COLUMNS = 3
-CHECKED_COLUMNS = 12
+CHECKED_COLUMNS, TELLING_COLUMNS = 12, 1000
 MOST_SUMMARIES = 2000
 FOOT_ROWS = 20
 NEARBY_ROWS = 40
@@ -39,10 +39,12 @@ def summary_rows(table: pd.DataFrame) -> list[int]:
 
 def _closing_summaries(table: pd.DataFrame, named: list[int]) -> list[int]:
     """Find a last block that starts with the sum or the mean, under any label or none."""
-    first = max(len(table) - CLOSING_ROWS, 3)
+    first, table = max(len(table) - CLOSING_ROWS, 3), table.iloc[:, :TELLING_COLUMNS]
     if first >= len(table) or table.shape[1] < 2:
         return []
-    samples = Samples(_rows(table, np.arange(max(first - NEARBY_ROWS, 0), first)), table.shape[1])
+    samples = Samples(
+        cells_of(table, np.arange(max(first - NEARBY_ROWS, 0), first)), table.shape[1]
+    )
     ids = {pattern(row[0]) for row in samples.rows}
     labels = dict(enumerate(table.iloc[first:, 0].str.strip(), first))
     numbers = np.isfinite(parse_numbers(table.iloc[first:, 0]))
@@ -74,11 +76,11 @@ def _named_summaries(table: pd.DataFrame) -> list[int]:
     if not labelled:
         return []
     others = np.setdiff1d(np.arange(len(table)), list(labelled))
-    samples = Samples(_rows(table, others[:: len(others) // NEARBY_ROWS + 1]), table.shape[1])
+    samples = Samples(cells_of(table, others[:: len(others) // NEARBY_ROWS + 1]), table.shape[1])
     if not samples.numeric.any():
         return []
     figures = _Figures(table, samples)
-    rows = dict(zip(sorted(labelled), _rows(table, sorted(labelled)), strict=True))
+    rows = dict(zip(sorted(labelled), cells_of(table, sorted(labelled)), strict=True))
     labels = {index: row[labelled[index]].strip() for index, row in rows.items()}
     among_samples = {label for index, label in labels.items() if index < others[-1]}
     found: set[int] = set()
@@ -186,15 +188,16 @@ def _statistics(numbers: np.ndarray) -> list[np.ndarray]:
 
 def footnote_rows(table: pd.DataFrame) -> list[int]:
     """Return the last rows of a table that are remarks."""
+    table = table.iloc[:, :TELLING_COLUMNS]
     first, width = max(len(table) - FOOT_ROWS, 1), table.shape[1]
     if width < 2 or len(table) < 2:
         return []
-    last = dict(enumerate(_rows(table, np.arange(first, len(table))), first))
+    last = dict(enumerate(cells_of(table, np.arange(first, len(table))), first))
     has_numbers = np.isfinite(read_cells(list(last.values()))[0]).any(axis=1)
     end = first + (int(np.flatnonzero(has_numbers)[-1]) + 1 if has_numbers.any() else 0)
     if end == len(table):
         return []
-    samples = Samples(_rows(table, np.arange(max(end - NEARBY_ROWS, 0), end)), width)
+    samples = Samples(cells_of(table, np.arange(max(end - NEARBY_ROWS, 0), end)), width)
     found: list[int] = []
     set_off = False
     for index in range(end, len(table)):
@@ -227,5 +230,5 @@ def _is_footnote(row: Row, samples: Samples, set_off: bool) -> bool:
     return sentence or (set_off and (extra_words > 0 or unlike))
 
 
-def _rows(table: pd.DataFrame, indices: np.ndarray | list[int]) -> list[list[str]]:
-    return table.take(indices).to_numpy().tolist()
+def cells_of(table: pd.DataFrame, indices: np.ndarray | list[int]) -> list[list[str]]:
+    return table.take(indices).to_numpy().tolist() if len(indices) else []

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from pairloom.data.cells import is_numeric, matches, parse_numbers
 from pairloom.data.dataset import Dataset
 from pairloom.data.readers.source import AmbiguousFileError, ReadOptions
+from pairloom.data.wide import arrow_columns
 from pairloom.data.wording import counted, listed, quoted
 from pairloom.errors import InputError
 
@@ -89,16 +89,11 @@ def with_vectors(dataset: Dataset, column: str, cells: pa.ChunkedArray, position
 def with_spelled_vectors(dataset: Dataset, options: ReadOptions) -> Dataset:
     """Take a text column of cells such as [0.1, 0.2, 0.3] as the vectors."""
     table = dataset.table
-    columns = {title: _arrow(cells) for title, cells in table.items()}
+    columns = arrow_columns(table.drop(columns=list(dataset.parsed)))
     if (column := vector_column(dataset.name, columns, options)) is None:
         return dataset
     dataset = replace(dataset, table=table.drop(columns=column))
     return with_vectors(dataset, column, columns[column], table.columns.get_loc(column))
-
-
-def _arrow(cells: pd.Series) -> pa.ChunkedArray:
-    array = pa.array(cells)
-    return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
 
 
 def _first_vectors(name: str, column: str, cells: pa.ChunkedArray) -> list[list[float]] | None:

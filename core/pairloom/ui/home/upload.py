@@ -111,7 +111,7 @@ class Upload:
                 with st.spinner(f"Reading {plain(path.name)}"):
                     self.dataset = read_dataset(path, like=like, **extras, **self.options)
                 if path.is_dir():
-                    self.dataset = replace(self.dataset, name=self.paths[0].name)
+                    self.dataset = replace(self.dataset, name="10x cells")
                 self.may_turn |= seems_turned(self.dataset)
                 self._offer([self.dataset.original.vector_column])
             except InputError as error:
