@@ -9,6 +9,7 @@ from pairloom.data import Dataset
 from pairloom.errors import InputError
 from pairloom.exchange.bundle import write_bundle
 from pairloom.exchange.files import open_output
+from pairloom.exchange.folders import folders_caption, save_folders, write_folders
 from pairloom.exchange.formats import FORMATS
 from pairloom.exchange.pairs import left_out, write_pairs
 from pairloom.exchange.project_file import write_project
@@ -19,7 +20,7 @@ from pairloom.numeric.progress import Progress
 from pairloom.project import Project, home
 from pairloom.ui.palette import cluster_colour
 
-RESULTS = ("rows", "clusters", "report", "project")
+RESULTS = ("rows", "clusters", "report", "folders", "project")
 
 
 def export(
@@ -34,9 +35,15 @@ def export(
     if format not in (*FORMATS, *RESULTS):
         known = ", ".join([*FORMATS, *RESULTS])
         raise InputError(f"There is no format {format!r}. The formats are {known}.")
+    if format == "folders" and out.suffix.lower() != ".zip" and str(out) != "-":
+        save_folders(snapshot := project.prepare(progress), out)
+        return [folders_caption(snapshot)]
     with open_output(out, [*inputs, *home().glob("*/*.pairloom")]) as file:
         if format in FORMATS:
             return _write_pairs(project, format, out, file, progress)
+        if format == "folders":
+            write_folders(snapshot := project.prepare(progress), file)
+            return [folders_caption(snapshot)]
         if format == "project":
             write_project(project, file)
         elif format == "report":

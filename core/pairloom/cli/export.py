@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 # Spelled out, so that --help need not import pandas.
 PAIR_FORMATS = ("csv", "json", "copkmeans", "skquery", "conclust", "matrix", "cognitivefactory")
-RESULTS = ("rows", "clusters", "report", "project")
+RESULTS = ("rows", "clusters", "report", "folders", "project")
 
 
 def register(subparsers: argparse._SubParsersAction) -> None:
@@ -33,7 +33,8 @@ def register(subparsers: argparse._SubParsersAction) -> None:
         type=Path,
         required=True,
         help="a .zip bundles pairs with ids and features; tables may be .csv, .tsv, .xlsx or "
-        ".parquet, and rows .h5ad; - is standard output",
+        ".parquet, and rows .h5ad; folders go to a .zip or a new folder; "
+        "- is standard output",
     )
     parser.add_argument(
         "--new",

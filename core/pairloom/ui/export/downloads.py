@@ -6,6 +6,7 @@ from typing import IO
 import streamlit as st
 
 from pairloom.exchange.bundle import write_bundle
+from pairloom.exchange.folders import folders_caption, has_picture_files, write_folders
 from pairloom.exchange.formats import FORMATS
 from pairloom.exchange.pairs import left_out, pair_frame, write_pairs
 from pairloom.exchange.project_file import write_project
@@ -26,7 +27,7 @@ def common_downloads(visit: Visit) -> None:
     snapshot, name = visit.project.snapshot(), stem(visit.project.name)
     asserted = asserted_pairs(snapshot)
     n_must = sum(pair.same for pair in asserted)
-    rows, pairs = st.columns(2, border=True)
+    rows, *pictures, pairs = st.columns(2 + has_picture_files(snapshot), border=True)
     with rows:
         _card(
             "Your rows, with their clusters",
@@ -34,6 +35,17 @@ def common_downloads(visit: Visit) -> None:
             "the cluster's name and a confidence.",
         )
         row_downloads(visit)
+    for place in pictures:
+        with place:
+            _card("Your pictures, sorted", folders_caption(snapshot))
+            download(
+                visit,
+                "Pictures in folders",
+                f"{name}-folders.zip",
+                lambda project, file: write_folders(project.snapshot(), file),
+                type="primary",
+                key="folders",
+            )
     with pairs:
         _card(
             "Your pairs",

@@ -11,6 +11,7 @@ import pyarrow as pa
 import streamlit as st
 
 from pairloom.data import Dataset
+from pairloom.data.wide import arrow_columns
 from pairloom.errors import InputError
 from pairloom.exchange.excel import check_fits
 from pairloom.exchange.rows import export_rows, usual_kind
@@ -53,7 +54,7 @@ def row_downloads(visit: Visit, new: Dataset | None = None) -> None:
     project = visit.project
     dataset, too_big = new or project.dataset, None
     try:
-        check_fits(pa.Table.from_pandas(dataset.table))
+        check_fits(pa.table(arrow_columns(dataset.table)))
     except InputError as error:
         too_big = plain(error)
     usual = usual_kind(dataset)
