@@ -23,7 +23,7 @@ class Precomputed:
     """The geometry and the feature bank, with ensembles for the latest few numbers of clusters.
 
     Copies of a model share one. All it remembers follows from the geometry and the seed, and its
-    dictionary is replaced, never edited, so threads that race only repeat some work.
+    dictionaries are replaced, never edited, so threads that race only repeat some work.
     """
 
     def __init__(
@@ -31,6 +31,7 @@ class Precomputed:
     ) -> None:
         self.geometry, self.cells, self.bank, self.seed = geometry, cells, bank, seed
         self._ensembles: dict[tuple[int | None, bytes], Ensemble] = {}
+        self._tilings: dict[int, list[Cells]] = {}
 
     @classmethod
     def build(cls, geometry: Geometry, seed: int) -> Self:
@@ -57,7 +58,9 @@ class Precomputed:
             cells, wanted = self.cells, CELLS_PER_CLUSTER * (n_clusters or 0)
             if wanted > len(cells[0]):
                 # In steps of 100, so that one cluster more or fewer seldom changes the cells.
-                cells = _tile(geometry, min(-(-wanted // 100) * 100, MOST_CELLS), self.seed)
+                count = min(-(-wanted // 100) * 100, MOST_CELLS)
+                cells = self._tilings.get(count) or _tile(geometry, count, self.seed)
+                self._tilings = dict([*self._tilings.items(), (count, cells)][-REMEMBERED:])
             found = with_unaided(
                 Ensemble.build(geometry, cells, self.bank, n_clusters, inhabited, self.seed)
             )

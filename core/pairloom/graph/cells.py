@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import scipy.sparse as sp
 from scipy.spatial.distance import pdist, squareform
-from sklearn.cluster import kmeans_plusplus
+from sklearn.utils import check_random_state
 
 from pairloom.graph.neighbours import cell_means
 from pairloom.graph.views import WIDE, View
@@ -100,14 +100,24 @@ def k_means(
 
     scikit-learn's own K-means gives results that depend on the number of threads.
     """
-    centres = kmeans_plusplus(points, min(count, len(points)), random_state=seed, n_local_trials=1)[
-        0
-    ]
+    centres = _seeds(points, min(count, len(points)), check_random_state(seed))
     for _ in range(steps):
-        scores = centres @ points.T
-        scores -= np.square(centres).sum(axis=1, keepdims=True) / 2
-        labels = scores.argmax(axis=0)
-        members = (labels == np.arange(len(centres))[:, None]).astype(points.dtype)
-        sizes = members.sum(axis=1, keepdims=True)
-        centres = members @ points / np.maximum(sizes, 1) + centres * (sizes == 0)
-    return labels, -2 * float(scores.max(axis=0).sum())
+        scores = points @ centres.T
+        scores -= np.square(centres).sum(axis=1) / 2
+        labels = scores.argmax(axis=1)
+        sizes = np.bincount(labels, minlength=len(centres))[:, None]
+        sums = indicator(labels, len(centres)).T @ points
+        centres = sums / np.maximum(sizes, 1) + centres * (sizes == 0)
+    return labels, -2 * float(scores[np.arange(len(labels)), labels].sum())
+
+
+def _seeds(points: np.ndarray, count: int, rng: np.random.RandomState) -> np.ndarray:
+    """K-means++. scikit-learn's draws the same, but spends two thirds of its time on checks."""
+    lengths = np.einsum("ij,ij->i", points, points)
+    gaps, chosen = np.full(len(points), np.inf), [int(rng.uniform() * len(points))]
+    for draw in rng.uniform(size=count - 1):
+        last = chosen[-1]
+        np.minimum(gaps, (lengths + lengths[last] - points @ (2 * points[last])).clip(0), out=gaps)
+        totals = gaps.cumsum()
+        chosen.append(min(int(totals.searchsorted(draw * totals[-1])), len(points) - 1))
+    return points[chosen]
