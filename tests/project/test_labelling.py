@@ -142,3 +142,12 @@ def test_a_grouping_across_the_plain_one_comes_apart_in_the_learned_metric():
         now = opened._project.snapshot()
         assert silhouette_score(now.embedding, wanted) < 0.25
         assert silhouette_score(now.learned_embedding(), wanted) > 0.5
+
+
+def test_correcting_one_cluster_does_not_cast_doubt_on_all_the_others(wine):
+    project, do, _ = wine
+    before = project.snapshot()
+    do.rule_out(before.members(0)[::4], [0])
+    do.sign_off(0, "done")
+    others = before.labels != 0
+    assert project.snapshot().confidence[others].mean() > before.confidence[others].mean() - 0.15

@@ -101,8 +101,8 @@ class LocalClustering(ClusterMixin, BaseEstimator):
         """Cluster again under the whole current set of pairs and labels, reusing the graphs.
 
         `n_clusters` and `method` replace the parameters. Rows in `set_aside` do not shape the
-        clusters. Labelled rows in `presumed` were taken from the clusters rather than asked about,
-        so they do not raise the confidence. Nothing changes on failure, and `copy.copy` gives an
+        clusters. Rows in `presumed` were picked for being right, or wrong, rather than asked about,
+        so they do not sway the confidence. Nothing changes on failure, and `copy.copy` gives an
         independent model.
         """
         check_is_fitted(self, "embedding_")

@@ -29,7 +29,7 @@ class Teaching:
     """Cluster numbers by row."""
     method: str
     presumed: np.ndarray
-    """The labelled rows that are no test of the engine, as it had placed them itself."""
+    """The rows that are no fair test of the engine: its own choices, and only its mistakes."""
 
     @classmethod
     def from_work(cls, now: Clustering, blank_rows: np.ndarray) -> Self:
@@ -37,8 +37,9 @@ class Teaching:
         asked, pairs = now.n_clusters, now.sorted_pairs
         count = asked if isinstance(asked, str) else max(asked, len(now.kept))
         left_out, labels = _left_out(now, blank_rows), _kept_labels(now)
-        rows = np.fromiter(labels, np.int64)
-        presumed = rows[~_placed_singly(now)[rows]]
+        strangers = [pair.row_a for pair in pairs.in_force if pair.source == "review"]
+        rows = np.array([*labels, *strangers], np.int64)
+        presumed = rows[~_labelled_singly(now)[rows]]
         return cls(
             pairs.must_link, pairs.cannot_link, count, left_out, labels, now.method, presumed
         )
@@ -52,7 +53,7 @@ class Teaching:
         largest = np.argsort(-np.bincount(labels + 1)[1:], kind="stable")[:MAX_CLUSTERS]
         rows = _sample(np.flatnonzero(np.isin(labels, largest)), labels)
         taught = dict(zip(rows.tolist(), labels[rows].tolist(), strict=True))
-        count, presumed = len({*taught.values()}) or 1, rows[~_placed_singly(now)[rows]]
+        count, presumed = len({*taught.values()}) or 1, rows[~_labelled_singly(now)[rows]]
         return cls(NO_PAIRS, NO_PAIRS, count, left_out, taught, "default", presumed)
 
     @cached_property
@@ -91,10 +92,10 @@ def _left_out(now: Clustering, blank_rows: np.ndarray) -> np.ndarray:
     return np.flatnonzero(left_out & ~left_out.all())
 
 
-def _placed_singly(now: Clustering) -> np.ndarray:
-    """Return which rows were pinned, other than by one sweep over much of a cluster."""
+def _labelled_singly(now: Clustering) -> np.ndarray:
+    """Return which rows were labelled, other than by one sweep over much of a cluster."""
     codes, sizes = now.column("pin") + 1, np.bincount(now.labels + 1)[now.labels + 1]
-    return now.pinned & (np.bincount(codes)[codes] < np.maximum(SWEEP_ROWS, SWEEP_SHARE * sizes))
+    return now.labelled & (np.bincount(codes)[codes] < np.maximum(SWEEP_ROWS, SWEEP_SHARE * sizes))
 
 
 def _kept_labels(now: Clustering) -> dict[int, int]:
