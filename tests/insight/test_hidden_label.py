@@ -10,8 +10,8 @@ from pairloom.project import Project
 KINDS = np.repeat(["cat", "dog", "sea_lion"], 20)
 
 
-def animals(ids, label=Role.LABEL, **shown):
-    table = pd.DataFrame({"id": ids, "size": np.arange(60), "kind": KINDS, **shown}).astype(str)
+def animals(ids, label=Role.LABEL, kind=KINDS, **shown):
+    table = pd.DataFrame({"id": ids, "size": np.arange(60), "kind": kind, **shown}).astype(str)
     roles = {"id": Role.ID, "size": Role.NUMBER, "kind": label} | dict.fromkeys(shown, Role.DISPLAY)
     return Project.in_memory(Dataset("animals", table), Schema(roles), 3)
 
@@ -49,6 +49,12 @@ def test_ids_that_tell_nothing_stay(pattern):
 def test_nothing_is_hidden_without_a_known_label():
     project = animals(named("{kind}/{nth}.png"), label=Role.DISPLAY)
     assert row_card(project, 0).id == "cat/0.png" and len(find_rows(project, "cat")) == 20
+
+
+@pytest.mark.parametrize("pattern", ["n01/{row}.png", "cat_{row}.png"])
+def test_rows_of_one_kind_keep_the_secret_too(pattern):
+    project = animals(named(pattern), kind="cat", caption="A cat")
+    assert not any(len(find_rows(project, query)) for query in ("cat", "n01"))
 
 
 def test_the_label_and_its_copies_are_neither_searched_nor_shown():

@@ -12,11 +12,10 @@ def project_of(columns, **options):
     return Project.in_memory(Dataset("table", table, **options), schema, 2)
 
 
-def test_the_known_label_is_shown_only_when_asked_for(birds):
+def test_the_known_label_is_not_shown(birds):
     card = row_card(birds, 31)
     assert (card.id, card.image, card.text) == ("b31", None, None)
     assert [column for column, _ in card.fields] == ["mass (g)", "wing", "home", "visit"]
-    assert row_card(birds, 31, with_label=True).fields[0] == ("species", "gull")
     assert "species" not in [each.column for each in compare_rows(birds, 0, 89)]
 
 

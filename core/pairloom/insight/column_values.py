@@ -74,8 +74,8 @@ def partly_filled(source: Source) -> list[str]:
     """Return the columns that could be labels for some of the rows: gaps, and repeated values."""
     found = []
     for name in source.schema.columns(Role.LABEL, Role.DISPLAY, Role.CATEGORY):
-        cells = source.dataset.table[name]
-        values = trimmed(pd.Series(cells.iloc[:: len(cells) // (10 * JUDGED_ROWS) + 1].unique()))
-        if is_missing(values).any() and len(values) <= FEW_VALUES:
-            found.append(name)
+        values = source.dataset.table[name].unique()
+        if len(values) <= FEW_VALUES:
+            gaps = is_missing(trimmed(pd.Series(values)))
+            found += [name] if gaps.any() and not gaps.all() else []
     return found

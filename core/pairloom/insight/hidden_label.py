@@ -91,7 +91,8 @@ def _column_tells(cells: pd.Series, labels: pd.Series) -> bool:
 
 def _folder_tells(paths: pd.Series, labels: pd.Series) -> bool:
     folders = paths.str.extract(rf"({FOLDER})[^/\\]*\.[A-Za-z]\w*$", expand=False).fillna("")
-    return _decides(folders, labels)
+    # Among rows of one kind, as inside a cluster, nothing shows that a folder is harmless.
+    return _decides(folders, labels) or (labels.nunique() == 1 and bool((folders != "").any()))
 
 
 def _spells(cells: pd.Series, labels: pd.Series) -> bool:
@@ -105,7 +106,8 @@ def _spells(cells: pd.Series, labels: pd.Series) -> bool:
     others = [*own[1:], own[0]]
     hits = np.array([[a in text, b in text] for text, a, b in zip(texts, own, others, strict=True)])
     differ = np.array(own) != np.array(others)
-    return bool(differ.any() and (hits[:, 0] & ~hits[:, 1])[differ].mean() >= TELLING)
+    telling = (hits[:, 0] & ~hits[:, 1])[differ] if differ.any() else hits[:, 0]
+    return bool(telling.mean() >= TELLING)
 
 
 def _decides(keys: pd.Series, values: pd.Series) -> bool:

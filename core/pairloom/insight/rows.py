@@ -43,8 +43,8 @@ class Difference(NamedTuple):
     """From 0 to 1. For a number, about the share of all pairs of rows that differ by less."""
 
 
-def row_card(project: Project, row: int, with_label: bool = False) -> RowCard:
-    """Describe one row. Its known label would give the answer away, so it must be asked for."""
+def row_card(project: Project, row: int) -> RowCard:
+    """Describe one row. Its known label would give the answer away, so that is left out."""
     source = project.source
     reader = _reader(source)
     measured = reader.measured
@@ -52,8 +52,7 @@ def row_card(project: Project, row: int, with_label: bool = False) -> RowCard:
         unusual = np.nan_to_num(np.abs(reader.scores([row])[0]))
         order = np.argsort(-unusual, kind="stable")[:MAX_FIELDS]
         measured = [*(reader.numbers[place] for place in order), *reader.categories]
-    label = source.schema.columns(Role.LABEL) if with_label else []
-    columns = [*label, *reader.titles, *measured, *reader.extras][:MAX_FIELDS]
+    columns = [*reader.titles, *measured, *reader.extras][:MAX_FIELDS]
     fields = [(column, cell) for column in columns if (cell := reader.cell(column, row))]
     text = "\n".join(filter(None, (reader.cell(column, row) for column in reader.texts)))
     image = row_image(source.dataset, source.schema, row)

@@ -12,7 +12,7 @@ from pairloom.ui.markup import Html
 from pairloom.ui.row_browser import facets, outline
 from pairloom.ui.row_browser.listing import listing
 from pairloom.ui.row_browser.view import EXAMPLES, query_of
-from pairloom.ui.shared_selection import select, selection
+from pairloom.ui.shared_selection import Selection, select, selection
 from pairloom.ui.sheet.controls import name_list, page_of, pager
 from pairloom.ui.sheet.exchange import UNKNOWN, Drawing, Event, View
 from pairloom.ui.sheet.memo import Memo
@@ -26,36 +26,38 @@ class RowsPage:
 
     def __init__(self) -> None:
         self._layout: Memo[Html] = Memo()
-        self._selected: Memo[np.ndarray] = Memo()
+        self._selected: Selection | None = None
+        """The rows that the filter "Selected" shows."""
+        self._own_stamp = ""
         self._matches: Memo[Matches] = Memo()
         self._parts: Memo[dict[str, Html]] = Memo()
         self._facets: Memo[Html] = Memo()
 
     def linked_view(self, query: Mapping[str, str]) -> View:
-        self._selected = Memo()
+        self._selected = None
         if "cluster" in query:
             return {f"values:{CLUSTER}": [query["cluster"]]}
         return {f"values:{STATE}": ["Selected"]}
 
     def apply(self, do: Commands, event: Event) -> str:
         project = do.project
-        chosen = selection(project).rows
+        chosen, news = selection(project).rows, ""
         match event:
             case {"type": "select", "rows": list(rows), "on": bool(on)}:
                 named = np.array([row for row in rows if 0 <= row < len(project.ids)], dtype=int)
-                select(project, (np.union1d if on else np.setdiff1d)(chosen, named))
+                chosen = (np.union1d if on else np.setdiff1d)(chosen, named)
             case {"type": "select-all", "view": dict(view)}:
-                select(project, self._match(project, project.latest_snapshot(), view).rows)
+                chosen = self._match(project, project.latest_snapshot(), view).rows
             case {"type": "select-none"}:
-                select(project, [])
+                chosen = chosen[:0]
             case {"type": "label-from", "value": str(column)}:
                 changed = do.label_from(column)
-                return f"Took “{column}” as labels." if changed else "Those rows are all placed."
+                news = f"Took “{column}” as labels." if changed else "Those rows are all placed."
             case _:
                 news = _edit(do, event, np.array(event.get("rows") or chosen, dtype=int))
-                select(project, [])
-                return news
-        return ""
+                chosen = chosen[:0]
+        self._own_stamp = select(project, chosen).stamp
+        return news
 
     def draw(self, project: Project, snapshot: Snapshot, view: View) -> Drawing:
         query, matches = query_of(project, view), self._match(project, snapshot, view)
@@ -91,10 +93,13 @@ class RowsPage:
     def _match(self, project: Project, snapshot: Snapshot, view: View) -> Matches:
         query, now = query_of(project, view), selection(project)
         # While only the selection is shown, unticking a row must not make it vanish.
-        frozen = "Selected" in view.get(f"values:{STATE}", ())
-        selected = self._selected.get((snapshot.source, frozen or now.stamp), lambda: now.rows)
+        only = "Selected" in view.get(f"values:{STATE}", ())
+        if self._selected is None or not only or now.stamp != self._own_stamp:
+            self._selected = now
+        shown = self._selected
         return self._matches.get(
-            (snapshot, query, frozen), lambda: Matches(project, snapshot, query, selected)
+            (snapshot, query, only and shown.stamp),
+            lambda: Matches(project, snapshot, query, shown.rows),
         )
 
 

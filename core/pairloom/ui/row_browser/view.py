@@ -6,6 +6,7 @@ the filter on K, and `filtered` and `pinned` list columns.
 
 import numpy as np
 
+from pairloom.insight.hidden_label import shown_ids
 from pairloom.insight.row_query import CLUSTER, COLUMN, ROW, STATE, SURE, THEME, Filter, RowQuery
 from pairloom.numeric.sampling import thinned
 from pairloom.project import Project
@@ -33,10 +34,13 @@ def query_of(project: Project, view: View) -> RowQuery:
     }
     sortable = {ROW, CLUSTER, SURE, *(COLUMN + column for column in readable_columns(project))}
     like = np.array([row for row in view.get("like", ()) if 0 <= row < len(project.ids)], int)
+    sort, words = view["sort"] if view.get("sort") in sortable else "", view.get("words", "")
+    if not (sort or words or len(like)) and shown_ids(project.source) is not project.ids:
+        sort = ROW  # the file's order is that of the class folders
     return RowQuery(
         {key: wanted for key, wanted in filters.items() if wanted != Filter()},
-        view.get("words", ""),
+        words,
         tuple(thinned(like, EXAMPLES).tolist()),
-        view["sort"] if view.get("sort") in sortable else "",
+        sort,
         bool(view.get("descending")),
     )

@@ -50,6 +50,7 @@ function press(sheet, event) {
   const { root } = sheet;
   const { target } = event;
   const key = event.key.toLowerCase();
+  if (target.closest("[role=dialog]")) return false;
   if (target.matches(FIELDS)) {
     if (!root.contains(target) || !["enter", "escape"].includes(key)) return false;
     if (key === "enter" && target.matches("select")) return false;
@@ -128,7 +129,7 @@ export function wireControls(sheet, signal) {
   });
   // Leaving for another page waits for the last clicks to be saved.
   everywhere("click", (event) => {
-    const link = event.target.closest?.(".st-key-top-bar a");
+    const link = event.target.closest?.("[data-testid=stPageLink] a");
     if (!link || !root.isConnected || !sheet.outbox.events.length || sheet.reply?.stuck) return;
     event.preventDefault();
     event.stopPropagation();

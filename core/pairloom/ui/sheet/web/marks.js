@@ -8,6 +8,8 @@ export class Marks {
   /** @param {import("./sheet.js").Sheet} sheet */
   constructor(sheet) {
     this.sheet = sheet;
+    // Typing replaces a suggestion.
+    sheet.root.addEventListener("focusin", ({ target }) => target.matches(".is-suggested .naming input") && target.select());
   }
 
   get #facts() {
@@ -105,8 +107,10 @@ export class Marks {
     const { sheet } = this;
     const { cluster, name, suggestion, locked } = this.#facts;
     const draft = this.#draft;
-    const [field, text] = [this.#field("name"), draft.name ?? (name || suggestion) ?? ""];
-    if (field.value !== text) field.value = text;
+    const field = this.#field("name");
+    const editing = field.matches(":focus") && sheet.root.dataset.cluster === String(cluster);
+    if (!editing) field.value = draft.name ?? (name || suggestion) ?? "";
+    const text = field.value;
     field.placeholder = `Name cluster ${cluster + 1}  (N)`;
     for (const chip of sheet.root.querySelectorAll("[data-to]")) {
       chip.ariaPressed = draft.leaving[chip.closest("[data-row]").dataset.row] === Number(chip.dataset.to);

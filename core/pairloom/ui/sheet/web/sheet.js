@@ -64,7 +64,10 @@ export class Sheet {
       if (moved) this.find("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
     }
     if (!whole || linked || reply.busy) this.send();
-    if (this.heldLink && (!outbox.events.length || reply.stuck)) this.heldLink.click();
+    if (this.heldLink && (!outbox.events.length || reply.stuck)) {
+      this.heldLink.click();
+      this.heldLink = null;
+    }
   }
 
   /** Post an event, and perhaps change the view with it. */
