@@ -21,6 +21,7 @@ from pairloom.project.source import Source
 SPREAD_ROWS = 1000
 MAX_FIELDS = 100
 FEW_COLUMNS = 12
+GENES = 10
 CATEGORY_DIFFERENCE = 0.7  # as large as a difference of one and a half standard deviations
 SEARCHED = (Role.TEXT, Role.CATEGORY, Role.DISPLAY, Role.IMAGE)
 
@@ -54,6 +55,14 @@ def row_card(project: Project, row: int) -> RowCard:
         measured = [*(reader.numbers[place] for place in order), *reader.categories]
     columns = [*reader.titles, *measured, *reader.extras][:MAX_FIELDS]
     fields = [(column, cell) for column in columns if (cell := reader.cell(column, row))]
+    if expression := source.expression:
+        genes = [(gene, f"{value:.1f}") for gene, (value,) in expression.telling([row], GENES)]
+        at = len(reader.titles)
+        fields = [
+            *fields[:at],
+            *genes,
+            *(each for each in fields[at:] if each[0] not in expression.genes),
+        ]
     text = "\n".join(filter(None, (reader.cell(column, row) for column in reader.texts)))
     image = row_image(source.dataset, source.schema, row)
     return RowCard(reader.ids[row], image, text or None, fields)
@@ -72,7 +81,14 @@ def compare_rows(project: Project, a: int, b: int) -> list[Difference]:
         Difference(name, reader.cell(name, a), reader.cell(name, b), float(sizes.get(name, 0)))
         for name in [*ranked, *reader.titles, *reader.extras][:MAX_FIELDS]
     )
-    return [difference for difference in found if difference.a or difference.b]
+    differences = [difference for difference in found if difference.a or difference.b]
+    if not (expression := project.source.expression):
+        return differences
+    genes = [
+        Difference(gene, f"{x:.1f}", f"{y:.1f}", float(erf(abs(x - y) / 2)))
+        for gene, (x, y) in expression.telling([a, b], GENES)
+    ]
+    return [*genes, *(each for each in differences if each.column not in expression.genes)]
 
 
 def row_values(project: Project, row: int, columns: Sequence[str]) -> list[str]:
