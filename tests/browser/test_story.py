@@ -72,6 +72,12 @@ def test_progress_starts_afresh_after_a_new_count_or_an_import(server, page, pro
     expect(title).to_contain_text("20 answers so far · 9 pairs brought in")
     expect(advice).to_contain_text("0 answers since the import")
 
+    do.set_aside(range(1, 11))
+    do.sign_off(cluster := int(project.snapshot().labels[59]), "Parcels")
+    size = project.snapshot().sizes[cluster]
+    expect(page.locator(".signed-off")).to_contain_text(f"{size / 50:.0%} of rows signed off")
+    expect(page.locator(".signed-off")).to_contain_text(f"other {50 - size}")
+
 
 def test_contradictions_and_refusals_give_the_rows_content(server, page, project):
     do, ids = Commands(project, "Ann"), project.ids

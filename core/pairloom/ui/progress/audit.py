@@ -56,7 +56,7 @@ def audit_question(visit: Visit, audit: audits.Audit) -> None:
             )
 
 
-def audit_summary(visit: Visit, is_next_step: bool) -> None:
+def audit_summary(visit: Visit) -> None:
     verdict = audits.latest_verdict(visit.project)
     unkept = audits.unkept_answers(visit.project, visit.author)
     current = verdict is not None and not verdict.stale
@@ -66,7 +66,6 @@ def audit_summary(visit: Visit, is_next_step: bool) -> None:
             again = f"Check {audits.AUDIT_SIZE} more" if current else "Check again"
             st.button(
                 again if verdict else "Start the check",
-                type="primary" if is_next_step and not current else "secondary",
                 on_click=attempt,
                 args=(lambda: audits.start_audit(visit.project, visit.author),),
             )
