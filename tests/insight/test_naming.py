@@ -44,6 +44,12 @@ def test_only_compared_columns_give_names(role):
     assert named(groups, kind=(role, secret), x=(Role.NUMBER, np.arange(100) % 50)) == {}
 
 
+def test_groups_that_differ_only_by_chance_get_no_name():
+    noise = np.random.default_rng(0).normal(size=(100, 120))
+    columns = {f"x{index}": (Role.NUMBER, values) for index, values in enumerate(noise)}
+    assert named(np.arange(120) % 3, **columns) == {}
+
+
 def test_suggestions_differ_from_each_other_and_from_given_names(birds):
     first = suggested_names(birds.snapshot())
     assert len(set(first.values())) == 3

@@ -76,12 +76,17 @@ class _Usage:
         sizes = np.bincount(labels[labels >= 0])
         tally = (membership_matrix(labels, len(sizes)) @ terms.holds).tocsr()
         totals = np.asarray(tally.sum(axis=0)).ravel()
+        # The standard errors that the best of this many terms would reach by chance, and one more.
+        evidence = np.sqrt(2 * np.log(max(len(totals), 1))) + 1
         best, self.clarity = {}, {}
         for group in np.flatnonzero((sizes > 0) & (sizes < sizes.sum())).tolist():
             span = slice(*tally.indptr[group : group + 2])
             found, counts = tally.indices[span], tally.data[span]
             outside = _rate(totals[found] - counts, sizes.sum() - sizes[group])
             score = _telling(counts / sizes[group], outside) * terms.weights[found]
+            chance = totals[found] / sizes.sum()
+            error = np.sqrt(chance * (1 - chance) * (1 / sizes[group] - 1 / sizes.sum()))
+            score[counts / sizes[group] - chance < evidence * error] = 0
             order = np.lexsort((found, -score))[:CANDIDATES]
             if len(order := order[score[order] > 0]):
                 best[group], self.clarity[group] = found[order], score[order[0]]

@@ -19,7 +19,7 @@ from pairloom.ui.clusters.content import (
 )
 from pairloom.ui.frame import Visit
 from pairloom.ui.markup import join
-from pairloom.ui.review import Dialog, save
+from pairloom.ui.review import Dialog, report_back, save
 from pairloom.ui.state import widget_value
 
 DETAILS = Dialog("A closer look", "medium")
@@ -57,6 +57,7 @@ def _details(visit: Visit, cluster: int) -> None:
         placeholder="What belongs here, and what does not",
         on_change=partial(_write, visit, Commands.describe, cluster, description),
     )
+    report_back()
     if st.button("Done", key="done"):
         DETAILS.close()
         st.rerun()
