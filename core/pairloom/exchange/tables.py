@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet
 
+from pairloom.data.wide import plain_columns
 from pairloom.errors import InputError
 from pairloom.exchange.spreadsheet import guard
 
@@ -87,11 +88,15 @@ def _write_delimited(table: pa.Table, file: IO[bytes], kind: str, header: bool) 
         return "needed" if any(pc.any(found).as_py() for found in special) else "none"
 
     names = guard(pa.array(table.column_names, pa.string()))
-    columns = [guard(column) if _is_text(column) else column for column in table.columns]
+    columns = table.columns
+    numbers = plain_columns(columns)
+    worded = [at for at, column in enumerate(columns) if at not in numbers and _is_text(column)]
+    for at in worded:
+        columns[at] = guard(columns[at])
     options = pyarrow.csv.WriteOptions(
         include_header=header,
         delimiter=separator,
         quoting_header=quoting([names]),
-        quoting_style=quoting([column for column in columns if _is_text(column)]),
+        quoting_style=quoting([columns[at] for at in worded]),
     )
     pyarrow.csv.write_csv(pa.table(columns, names=names.to_pylist()), file, options)

@@ -1,7 +1,6 @@
 """A folder of projects."""
 
 import getpass
-import os
 import re
 import threading
 import uuid
@@ -12,8 +11,6 @@ from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
 from weakref import WeakValueDictionary
-
-from platformdirs import user_data_path
 
 from pairloom.cluster.estimator import MAX_CLUSTERS
 from pairloom.data import Dataset, Schema
@@ -30,11 +27,6 @@ from pairloom.project.versions import Versions
 
 SUFFIX, DRAFT = ".pairloom", ".part"
 KEPT_OPEN = 4
-
-
-def home() -> Path:
-    """Return the folder for projects and caches."""
-    return Path(os.environ.get("PAIRLOOM_HOME") or user_data_path("pairloom", False)).expanduser()
 
 
 def login_name() -> str:

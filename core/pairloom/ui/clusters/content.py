@@ -139,7 +139,9 @@ def _examples(
             cells = [tag("td.muted", card.id), *(tag("td", value or "–") for value in values)]
         if rival is not None:
             name = snapshot.name_of(rival)
-            cells.append(tag("td.muted.rival", dot(snapshot, rival), name, title=f"Close to {name}"))
+            cells.append(
+                tag("td.muted.rival", dot(snapshot, rival), name, title=f"Close to {name}")
+            )
         lines.append(tag("tr", cells))
     names = [] if worded else ["Row", *columns, *(["Close to"] if rivals else [])]
     header = tag("tr", (tag("th", name, title=name) for name in names)) if names else None
