@@ -3,9 +3,8 @@
 import codecs
 import io
 import re
-from collections.abc import Callable
 from functools import partial
-from typing import IO, Any, Literal
+from typing import Any, Literal
 
 import pyarrow as pa
 import streamlit as st
@@ -14,12 +13,13 @@ from pairloom.data import Dataset
 from pairloom.data.wide import arrow_columns
 from pairloom.errors import InputError
 from pairloom.exchange.excel import check_fits
-from pairloom.exchange.rows import export_rows, usual_kind
-from pairloom.project import Project
+from pairloom.exchange.in_worker import Writer, write_in_worker
+from pairloom.exchange.rows import ADDED, export_rows, usual_kind
 from pairloom.ui.frame import Visit
 from pairloom.ui.text import plain
 
-Writer = Callable[[Project, IO[bytes]], object]
+QUICK_EXCEL_CELLS = 500_000
+"""About two seconds of work, and so no more than it takes to start a worker."""
 LABELS = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet"}
 
 
@@ -58,15 +58,19 @@ def row_downloads(visit: Visit, new: Dataset | None = None) -> None:
     except InputError as error:
         too_big = plain(error)
     usual = usual_kind(dataset)
+    is_long = dataset.n_rows * (len(dataset.table.columns) + len(ADDED)) > QUICK_EXCEL_CELLS
     labels = LABELS | ({"h5ad": "AnnData"} if usual == "h5ad" or dataset.genes else {})
     with st.container(horizontal=True, gap="xsmall"):
         for kind in sorted(labels, key=lambda kind: kind != usual):
             refusal = too_big if kind == "xlsx" else None
+            write: Writer = partial(export_rows, kind=kind, new=new)
+            if kind == "xlsx" and is_long and not new:
+                write = partial(write_in_worker, visit.library, write)
             download(
                 visit,
                 labels[kind],
                 f"{stem((new or project).name)}-clustered.{kind}",
-                partial(export_rows, kind=kind, new=new),
+                write,
                 key=f"{'new' if new else 'rows'}-{kind}",
                 type="primary" if kind == usual else "secondary",
                 icon=":material/download:" if kind == usual else None,
