@@ -6,6 +6,7 @@ import re
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from functools import cache
 from hashlib import file_digest, sha256
 from pathlib import Path
@@ -31,18 +32,22 @@ def is_downloaded(model: Model) -> bool:
     return all(isinstance(path, str) for path in found)
 
 
+def check_name(model: Model) -> None:
+    """A bare word is more likely a slip than one of the hub's few models without a publisher."""
+    if not (_folder(model) or re.fullmatch(REPOSITORY, model.name)):
+        raise ModelError(
+            f"There is no model {quoted(model.name)}. Use words or sentences for texts, shades or "
+            "objects for pictures, a folder, or a name on huggingface.co as publisher/model."
+        )
+
+
 def fetch(model: Model, revision: str, progress: Progress) -> tuple[Path, str]:
     """Return the model's folder and revision. For one on the hub, `revision` is asked for."""
     if model.files:
         return _known(model, progress), model.revision
-    if os.path.isdir(folder := os.path.expanduser(model.name)):  # noqa: PTH111, PTH112 (Path raises)
-        files = sorted(path for kind in SAFE_FILES for path in Path(folder).glob(kind))
-        return Path(folder), sha256("".join(map(_digest, files)).encode()).hexdigest()
-    if not re.fullmatch(REPOSITORY, model.name):
-        raise ModelError(
-            f"There is no model {quoted(model.name)}. Give a folder, or a name on huggingface.co "
-            "with its publisher, as in sentence-transformers/all-mpnet-base-v2."
-        )
+    if folder := _folder(model):
+        files = sorted(path for kind in SAFE_FILES for path in folder.glob(kind))
+        return folder, sha256("".join(map(_digest, files)).encode()).hexdigest()
     snapshot = _download(
         model,
         lambda bar: _hub().snapshot_download(
@@ -51,6 +56,12 @@ def fetch(model: Model, revision: str, progress: Progress) -> tuple[Path, str]:
         progress,
     )
     return snapshot, snapshot.name
+
+
+def _folder(model: Model) -> Path | None:
+    with suppress(OSError, RuntimeError):  # too long a name, or an unknown user after the ~
+        return path if model.name and (path := Path(model.name).expanduser()).is_dir() else None
+    return None
 
 
 def _known(model: Model, progress: Progress) -> Path:

@@ -3,7 +3,6 @@
 import json
 import re
 import shlex
-import subprocess
 import sys
 from importlib.metadata import Distribution, distribution
 from importlib.util import find_spec
@@ -24,7 +23,7 @@ def install_command() -> str:
 
 def command_for(installed: Distribution, prefix: Path, python: str, platform: str) -> str:
     """Only on Linux does PyPI's PyTorch bring gigabytes of CUDA, so a build is chosen there."""
-    spell = subprocess.list2cmdline if platform == "win32" else shlex.join
+    spell = _for_windows if platform == "win32" else shlex.join
     source = _source(installed)
     wanted = source or _requirements(installed)
     if (installed.read_text("INSTALLER") or "").strip() != "uv":
@@ -36,6 +35,12 @@ def command_for(installed: Distribution, prefix: Path, python: str, platform: st
         command = spell(["uv", "pip", "install", "--python", python, *wanted])
     # Unlike pip, uv gives up where PyTorch's own index is out of reach, as behind a mirror.
     return f"{command} --torch-backend cpu || {command}" if platform == "linux" else command
+
+
+def _for_windows(words: list[str]) -> str:
+    """PowerShell takes a quoted first word for a string, so cmd is asked to call it."""
+    line = " ".join(word if re.fullmatch(r"[\w:/\\.-]+", word) else f'"{word}"' for word in words)
+    return f"cmd /c call {line}" if line.startswith('"') else line
 
 
 def _source(installed: Distribution) -> list[str]:

@@ -14,7 +14,7 @@ import pandas as pd
 from pairloom.data.embeddings import Embeddings
 from pairloom.data.models.catalogue import Model, ModelError, check_permitted
 from pairloom.data.models.checkpoint import Checkpoint
-from pairloom.data.models.hub import fetch
+from pairloom.data.models.hub import check_name, fetch
 from pairloom.data.models.installing import extra_installed, install_command
 from pairloom.data.models.onnx_text import OnnxText
 from pairloom.data.models.torch_models import TorchPictures, TorchText
@@ -93,6 +93,7 @@ def _in_steps(
 
 def _load(model: Model, kind: str, revision: str, progress: Progress) -> tuple[Network, str]:
     check_permitted(model)
+    check_name(model)
     if model.needs_torch and not extra_installed():
         raise ModelError(
             f"The model {model.title} needs Pairloom's models extra. Stop Pairloom, run this, "
