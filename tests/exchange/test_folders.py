@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from pairloom.data import guess_schema, read_dataset
+from pairloom.data import Role, Schema, guess_schema, read_dataset
 from pairloom.errors import InputError
 from pairloom.exchange.folders import folders_caption, save_folders, write_folders
 from pairloom.project import Commands, Library
 
-FILES = ["a/1.tif", "a/2.jpg", "b/1.tif", "b/É.png", "b/4.bmp", "b/5.png"]
+FILES = ["a/1.tif", "a/2.jpg", "b/1.tif", "b/4.bmp", "b/5.png", "b/É.png"]
 
 
 @pytest.fixture
@@ -55,13 +55,14 @@ def test_the_originals_come_back_under_their_own_names(pictures, named, tmp_path
     project = named(source, {"Dark": FILES[:3], "Pale": FILES[3:]})
     if zipped:
         source.unlink()
-    paths = ["Dark/1.tif", "Dark/2.jpg", "Dark/1 (2).tif", "Pale/É.png", "Pale/4.bmp", "Pale/5.png"]
+    paths = ["Dark/1.tif", "Dark/2.jpg", "Dark/1 (2).tif", "Pale/4.bmp", "Pale/5.png", "Pale/É.png"]
     expected = {to: (pictures / name).read_bytes() for to, name in zip(paths, FILES, strict=True)}
     assert exported(project) == expected
     assert ("your ZIP" if zipped else "their folder") in folders_caption(project.snapshot())
 
     (tmp_path / "table.csv").write_text("\n".join(["image", *FILES]), "utf-8")
-    Commands(project, "Ann").replace(read_dataset(tmp_path / "table.csv"), project.schema)
+    table = read_dataset(tmp_path / "table.csv")
+    Commands(project, "Ann").replace(table, Schema({"image": Role.IMAGE}))
     save_folders(project.snapshot(), tmp_path / "out")
     assert {path: (tmp_path / "out" / path).read_bytes() for path in paths} == expected
     with pytest.raises(InputError, match="already there"):
