@@ -116,7 +116,7 @@ def model_radio(
         **control,
     )
     if not (done or _can_run(model)):
-        st.caption("To add it, stop Pairloom, run this in a terminal, and start Pairloom again:")
+        st.caption("For the add-on, stop Pairloom, run this in a terminal, and start it again:")
         st.code(install_command(), None, wrap_lines=True)
 
 

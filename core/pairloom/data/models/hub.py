@@ -20,7 +20,7 @@ from pairloom.numeric.progress import Progress
 SAFE_FILES = ["*.json", "*.txt", "*.model", "*.safetensors"]
 """Settings, vocabularies and weights: neither code nor pickles."""
 REPOSITORY = r"\w[\w.-]*/\w[\w.-]*"
-GLANCE_SECONDS = 0.2
+GLANCE_SECONDS, PATIENCE_SECONDS = 0.2, 30
 
 
 def is_downloaded(model: Model) -> bool:
@@ -68,6 +68,9 @@ def _known(model: Model, progress: Progress) -> Path:
     """The hub asks nothing about a revision that it already has."""
 
     def download(bar: type) -> str:
+        if not is_downloaded(model):  # offline, this fails at once; a download retries for 25 s
+            url = _hub().hf_hub_url(model.name, next(iter(model.files)), revision=model.revision)
+            _hub().get_hf_file_metadata(url, timeout=PATIENCE_SECONDS)
         for file in model.files:
             path = _hub().hf_hub_download(model.name, file, revision=model.revision, tqdm_class=bar)
         return str(Path(path).parents[file.count("/")])
@@ -108,10 +111,10 @@ def _download(model: Model, download: Callable[[type], str], progress: Progress)
         done = max((bar.n for bar in bars), default=0)
         progress(min(done / total, 1.0), f"Downloading the model{size}")
     if error := result.exception():
-        advice = "This computer seems to be offline"
+        advice = "" if model.files else ", or the name is wrong"
         raise ModelError(
-            f"The model {model.name} could not be downloaded from huggingface.co "
-            f"({type(error).__name__}). {advice}{'' if model.files else ', or the name is wrong'}."
+            f"The model {model.title} could not be downloaded from huggingface.co. "
+            f"This computer seems to be offline{advice} ({type(error).__name__})."
         ) from error
     return Path(result.result())
 

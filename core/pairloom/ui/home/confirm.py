@@ -53,15 +53,14 @@ def confirm_upload(visit: Visit, upload: Upload) -> None:
         upload, form, dataset, lambda schema: _plan(dataset, schema), None if start else status
     )
     if start:
+        place = status.empty()
         try:
-            with status, st.spinner("Saving the project"):
-                project = visit.library.create(
-                    dataset, schema, n_clusters, progress=preview.progress_bar()
-                )
+            with place.container(), st.spinner("Preparing the project"):
+                project = visit.library.create(dataset, schema, n_clusters, preview.progress_bar())
         except InputError as error:
-            status.error(plain(error), icon=":material/error:")
-            if isinstance(error, ModelError):
-                with status:
+            with place.container():
+                st.error(plain(error), icon=":material/error:")
+                if isinstance(error, ModelError):
                     _offer_no_model(form, dataset)
             return
         upload.discard()

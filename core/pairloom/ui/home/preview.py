@@ -69,7 +69,7 @@ def progress_bar() -> Progress:
     def show(share: float, words: str) -> None:
         if not bars:
             bars.append(row.empty())
-            row.button("Stop", help="Start again whenever you like: it carries on from here.")
+            row.button("Stop", help="You can start again whenever you like.")
         bars[0].progress(min(share, 1.0), words)
 
     return show

@@ -72,11 +72,12 @@ def _roles(visit: Visit, source: Source) -> None:
 
 
 def _saved(visit: Visit, command: Callable[[Commands, Progress], None], news: str) -> bool:
+    place = st.empty()
     try:
-        with st.spinner("Saving"):
+        with place.container(), st.spinner("Saving"):
             command(visit.commands, preview.progress_bar())
     except InputError as error:
-        st.error(plain(error), icon=":material/error:")
+        place.error(plain(error), icon=":material/error:")
         return False
     feedback().news = news
     return True
