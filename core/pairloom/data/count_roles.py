@@ -1,17 +1,17 @@
 """A first guess for counts and single cells, where the table only describes the rows."""
 
-from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
 
-from pairloom.data.cells import column_text, number_matrix
-from pairloom.data.counts import FEWEST_COLUMNS, are_counts, are_gene_counts
+from pairloom.data.cells import column_text, sampled_numbers
+from pairloom.data.counts import FEWEST_COLUMNS, SAMPLE_ROWS, are_counts, are_gene_counts
 from pairloom.data.dataset import Dataset
+from pairloom.data.hints import Hint, name_words
 from pairloom.data.original import Annotated
 from pairloom.data.schema import Role, Schema
 
-SAMPLE_ROWS, SAMPLE_COLUMNS = 2000, 1000
+EDGE_COLUMNS = 60
 
 
 def annotated_schema(dataset: Dataset, annotated: Annotated) -> Schema:
@@ -22,24 +22,33 @@ def annotated_schema(dataset: Dataset, annotated: Annotated) -> Schema:
     return Schema(roles | dict(zip(annotated.map_columns, (Role.MAP_X, Role.MAP_Y), strict=False)))
 
 
-def with_counts_noticed(
-    dataset: Dataset, schema: Schema, fractions: Collection[str] = ()
-) -> Schema:
-    """A few columns of `fractions` among many counts describe the samples, and are only shown.
-
-    Sparse vectors without names are left alone: they are more often words than genes.
-    """
-    vectors, fractions = dataset.vectors, set(fractions)
-    columns = [name for name in schema.columns(Role.NUMBER) if name not in fractions]
+def with_counts_noticed(dataset: Dataset, schema: Schema) -> Schema:
+    """Sparse vectors without names are left alone: they are more often words than genes."""
+    vectors, columns = dataset.vectors, schema.columns(Role.NUMBER)
     if vectors is not None and dataset.genes:
-        counts = are_gene_counts(vectors)
-    elif vectors is not None:
-        counts = isinstance(vectors, np.ndarray) and not dataset.image_shape and are_counts(vectors)
-    elif len(columns) >= max(FEWEST_COLUMNS, 10 * len(fractions)):
-        columns = columns[:: len(columns) // SAMPLE_COLUMNS + 1]
-        table = dataset.table[columns].iloc[:: dataset.n_rows // SAMPLE_ROWS + 1]
-        if counts := are_counts(number_matrix(replace(dataset, table=table), columns)):
-            schema = schema.with_roles(dict.fromkeys(fractions, Role.DISPLAY))
-    else:
-        counts = False
-    return replace(schema, counts=counts)
+        return replace(schema, counts=are_gene_counts(vectors))
+    if vectors is not None:
+        plain = isinstance(vectors, np.ndarray) and not dataset.image_shape
+        return replace(schema, counts=plain and are_counts(vectors))
+    if len(columns) < FEWEST_COLUMNS:
+        return schema
+    rows = np.arange(0, dataset.n_rows, dataset.n_rows // SAMPLE_ROWS + 1)
+    values = np.nan_to_num(sampled_numbers(dataset, columns, rows))
+    whole = (values == values.round()).all(axis=0)
+    if whole.mean() < 0.9 or not are_counts(values[:, whole]):
+        return schema
+    # A few columns of fractions among many counts describe the samples.
+    described = dict.fromkeys(np.array(columns)[~whole].tolist(), Role.DISPLAY)
+    return replace(schema.with_roles(described), counts=True)
+
+
+def inner_numbers(dataset: Dataset) -> list[str]:
+    """Return the columns amid thousands of numbers. Ids and the like lie at the ends.
+
+    A gene that is called ID2, or is only ever 0 or 1, is no different from those beside it.
+    """
+    return [
+        name
+        for name in list(dataset.parsed)[EDGE_COLUMNS:-EDGE_COLUMNS]
+        if not Hint.LABEL.fits(name_words(name))
+    ]

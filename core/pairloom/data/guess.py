@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from pairloom.data.column_roles import FEW_LEVELS, column_role, repeats, role_of_names
-from pairloom.data.count_roles import annotated_schema, with_counts_noticed
+from pairloom.data.count_roles import annotated_schema, inner_numbers, with_counts_noticed
 from pairloom.data.dataset import Dataset
 from pairloom.data.hints import Hint, name_words
 from pairloom.data.images import naming_column
@@ -28,6 +28,13 @@ def guess_schema(dataset: Dataset, known: Mapping[str, Role] | None = None) -> S
     known = dict(known or {})
     if annotated := dataset.original.annotated:
         return with_counts_noticed(dataset, annotated_schema(dataset, annotated).with_roles(known))
+    roles = dict.fromkeys(dataset.table, Role.NUMBER)
+    inner = [name for name in inner_numbers(dataset) if name not in known]
+    roles |= _guess_roles(replace(dataset, table=dataset.table.drop(columns=inner)), known)
+    return with_counts_noticed(dataset, Schema(roles)).with_roles(known)
+
+
+def _guess_roles(dataset: Dataset, known: Roles) -> Roles:
     rows = np.random.default_rng(0).choice(dataset.n_rows, min(dataset.n_rows, SAMPLE_ROWS), False)
     sample, commas = dataset.table.iloc[np.sort(rows)], set(dataset.decimal_comma)
     profiles = {name: profile_column(sample[name], name in commas) for name in sample}
@@ -50,8 +57,7 @@ def guess_schema(dataset: Dataset, known: Mapping[str, Role] | None = None) -> S
     roles |= dict.fromkeys(_details(dataset, profiles, roles, known), Role.DISPLAY) | known
     if not has_content and not _having(roles, *FEATURE_ROLES):
         roles |= _last_resort(profiles, roles) | known
-    fractions = [name for name in _having(roles, Role.NUMBER) if not profiles[name].whole]
-    return with_counts_noticed(dataset, Schema(roles), fractions).with_roles(known)
+    return roles
 
 
 def carry_over(schema: Schema, dataset: Dataset) -> Schema:

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from pairloom.data.cells import column_numbers, is_missing, parse_numbers, trimmed
+from pairloom.data.cells import column_numbers, is_missing, sampled_numbers, trimmed
 from pairloom.data.dataset import Dataset
 from pairloom.data.features.blocks import (
     SAMPLE_ROWS,
@@ -186,10 +186,7 @@ def skewed_columns(dataset: Dataset, names: list[str]) -> list[str]:
 
 
 def _sample(dataset: Dataset, names: list[str], rows: np.ndarray) -> pd.DataFrame:
-    table = dataset.table.iloc[rows]
-    return pd.DataFrame(
-        {name: parse_numbers(table[name], name in dataset.decimal_comma) for name in names}
-    )
+    return pd.DataFrame(sampled_numbers(dataset, names, rows), columns=names)
 
 
 def _filled(values: np.ndarray, fill: float) -> np.ndarray:
