@@ -263,9 +263,34 @@ class Store:
         self._write("INSERT OR IGNORE INTO outcomes VALUES (?, ?, ?, ?)", outcomes)
 
     def copy_to(self, path: Path) -> None:
-        """Write a compact copy, free of the deleted data that unused pages may still hold."""
-        with self._explained(), closing(Store(self.path, "ro")) as reader:
-            (reader if self.path else self)._read("VACUUM INTO ?", str(path))
+        """Write a compact copy, free of the deleted data that unused pages may still hold.
+
+        No edit can be saved while the file is being read. Data and pictures never change once
+        written, so they are read a row at a time, and edits get their turn in between.
+        """
+        if self.path is None:
+            self._read("VACUUM INTO ?", str(path))
+            return
+        with self._explained(), closing(Store(path, "rwc")._db) as db:
+            db.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+            db.execute("ATTACH ? AS source", [f"{self.path.resolve().as_uri()}?mode=ro"])
+            db.execute("BEGIN")
+            listing = "SELECT name, sql FROM source.sqlite_schema WHERE type = 'table'"
+            later = {}
+            for table, definition in db.execute(listing).fetchall():
+                db.execute(definition)
+                if table in ("data", "images"):
+                    later[table] = sorted(db.execute(f"SELECT rowid FROM source.{table}"))
+                else:
+                    db.execute(f"INSERT INTO main.{table} SELECT * FROM source.{table}")
+            (version,) = db.execute("PRAGMA source.user_version").fetchone()
+            db.execute("COMMIT")
+            for table, rows in later.items():
+                one = f"INSERT INTO main.{table} SELECT * FROM source.{table} WHERE rowid = ?"
+                db.executemany(one, rows)
+            db.execute("PRAGMA synchronous = FULL")
+            db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+            db.execute(f"PRAGMA user_version = {version}")
 
     @property
     def _name(self) -> str:
