@@ -38,7 +38,7 @@ def codes_in_use(visit: Visit, snapshot: Snapshot) -> None:
         return
     before, now = _matches_before().get((visit.project_id, schema.label_column)), _match(snapshot)
     if before is not None and now is not None:
-        words += f" Their match with “{schema.label_column}” is {now:.2f}; it was {before:.2f}."
+        words += f" Their match with “{schema.label_column}” is {now:z.2f}; it was {before:z.2f}."
     with st.container(horizontal=True, vertical_alignment="center", key="codes-in-use"):
         st.html(tag("p", words))
         if st.button("Go back to the original features", type="tertiary"):

@@ -39,7 +39,7 @@ def trend_charts(project: Project, snapshot: Snapshot, trend: Trend) -> None:
             scores = pd.concat([*first, trend.agreement, pd.Series({count: now})])
             title = f"Match with the “{project.schema.label_column}” column"
             hint = "Adjusted Rand index (ARI): 1 is a perfect match and 0 is chance."
-            _caption(title, f"{now:.2f}", f"ARI, 1 is perfect; {start:.2f} untaught", hint)
+            _caption(title, f"{now:z.2f}", f"ARI, 1 is perfect; {start:z.2f} untaught", hint)
             _chart(_line(scores, "%{y:.3f}"), trend, "ari", range=[scores.min() - 0.05, 1.01])
     if trend.breaks:
         st.caption(
