@@ -11,7 +11,7 @@ from pairloom.ui.sign_off.rows import cluster_label
 from pairloom.ui.text import counted
 
 KEYS = "Arrows go from row to row, Space marks one, and 1 to 3 send it to a cluster."
-ESTIMATE = "A rough guess from how clearly the rows group. Only you can tell what is right."
+ESTIMATE = "A rough guess. It holds only if these clusters are the kinds that you have in mind."
 
 
 def layout() -> Html:
