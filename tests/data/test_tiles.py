@@ -15,7 +15,7 @@ def test_the_first_map_goes_by_colour_and_a_demos_answers_teach_the_goal(name):
     assert list(dataset.table) == [EXAMPLES[name].goal]
     project = Project.in_memory(dataset, schema, EXAMPLES[name].n_clusters)
     assert adjusted_rand_score(traits["colour"], project.snapshot().labels) > 0.95
-    simulation = Simulation(project.snapshot(), project.source.truth)
+    simulation = Simulation(project.snapshot())
     for _ in range(30):
         simulation.step()
     assert simulation.scores[0] < 0.05
