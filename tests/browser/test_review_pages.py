@@ -105,8 +105,8 @@ def test_actions_hit_the_pair_shown_as_the_list_changes(page, server, project):
     note = page.get_by_role("dialog").get_by_role("textbox")
     note.fill(MARKUP)
     project.commit("Ben", "pair", [Link("r60", "r61", True)])  # moves every line down
-    expect(line(pairs, "r60", "r61")).to_be_attached()
     note.press("Enter")
+    expect(line(pairs, "r60", "r61")).to_be_attached()
     expect(line(pairs, "r0", "r19")).to_contain_text(MARKUP)
     expect(page.get_by_role("dialog")).to_have_count(0)
 

@@ -62,6 +62,7 @@ def heading(visit: Visit, snapshot: Snapshot, title: str, summary: str) -> None:
         st.html(tag("div.review-title", tag("h1", title), tag("span.muted", summary)))
         undo_and_redo(visit)
     with st.container(key="review-unseen"):
+        remember("dialog", dict).pop("drawn", None)
         _follow(visit, snapshot.revision)
     report_back()
 
@@ -117,7 +118,7 @@ def empty_state(title: str, advice: str) -> None:
 
 
 class Dialog:
-    """A dialog that stays open through reruns, such as those that a colleague's edit causes."""
+    """A dialog that stays open through reruns. The page behind it waits until it closes."""
 
     def __init__(self, title: str, width: Literal["small", "medium", "large"] = "small") -> None:
         self.title, self.width = title, width
@@ -131,6 +132,7 @@ class Dialog:
     def draw(self, visit: Visit, body: Callable[[Visit, Any], None]) -> None:
         held = self._held()
         if (held.get("title"), held.get("project")) == (self.title, visit.project_id):
+            held["drawn"] = True
             dialog = st.dialog(self.title, width=self.width, on_dismiss=self.close)
             dialog(body)(visit, held["subject"])
 
@@ -140,5 +142,6 @@ class Dialog:
 
 @st.fragment(run_every=POLL_SECONDS)
 def _follow(visit: Visit, shown: int) -> None:
-    if visit.project.revision != shown:
+    # A rerun draws an open dialog afresh, without what is being typed in it.
+    if visit.project.revision != shown and "drawn" not in remember("dialog", dict):
         st.rerun()
