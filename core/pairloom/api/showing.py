@@ -16,6 +16,12 @@ from pairloom.errors import InputError
 
 PATIENCE_SECONDS, FRAME_HEIGHT = 120, 760
 LOOPBACK = "127.0.0.1"
+SAME_SITE = (
+    f"if (location.hostname === 'localhost' && this.src.includes('{LOOPBACK}')) "
+    f"this.src = this.src.replace('{LOOPBACK}', 'localhost')"
+)
+"""To a browser the two names are two sites, and another site's frame may be denied the storage that
+keeps clicks and the cookie that uploads need. Only the page knows which name the notebook uses."""
 
 
 class AppServer:
@@ -32,6 +38,7 @@ class AppServer:
                 env=os.environ | {"PAIRLOOM_HOME": str(home)},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,  # or its greeting would land in the cell
             )
         self.stop = weakref.finalize(self, _end, self._process)
         deadline = time.monotonic() + PATIENCE_SECONDS
@@ -50,7 +57,8 @@ def present(url: str) -> None:
     """Show a page in the notebook's cell or, from a terminal, in the browser."""
     ipython = sys.modules.get("IPython")
     if ipython and hasattr(ipython.get_ipython(), "kernel"):
-        ipython.display.display(ipython.display.IFrame(url, "100%", FRAME_HEIGHT))
+        frame = ipython.display.IFrame(url, "100%", FRAME_HEIGHT, [f'onload="{SAME_SITE}"'])
+        ipython.display.display(frame)
     elif sys.stdin and sys.stdin.isatty():
         webbrowser.open(url)
 
