@@ -77,6 +77,10 @@ class ReviewPage(Sheet):
         ticks = self.offers.get_by_role("checkbox").evaluate_all("all => all.map(b => b.checked)")
         return dict(zip(_rows_of(self.offers), ticks, strict=True))
 
+    def open(self, cluster):
+        self._click(self.root.get_by_label("Clusters").locator(f'[value="{cluster}"]'))
+        self.wait()
+
     def choices(self, row):
         """The names of the clusters that a row can be sent to with one click, by number."""
         chips = self.row(row).get_by_test_id("send-to")

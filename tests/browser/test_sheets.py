@@ -51,7 +51,7 @@ def test_clusters_are_corrected_named_and_signed_off(page, server, project):
     review.tick(rows[0])
     review.tick(rows[2], run=True)
     review.send(rows[3], other)
-    review.name.fill("")
+    page.keyboard.press("n")
     page.keyboard.type("lax")  # each of these letters is also a shortcut
     Commands(project, "bob").name(other, MARKUP)
     expect(review.root.get_by_label("Clusters")).to_contain_text(MARKUP)
@@ -84,6 +84,15 @@ def test_clusters_are_corrected_named_and_signed_off(page, server, project):
     expect(review.status).to_contain_text("That is every row")
     assert review.ticked == review.rows
     review.click("Clear marks")
+
+    now = project.snapshot()
+    rival = int(now.runner_up[~now.pinned].max())
+    review.open(rival)
+    refused, *taken = review.offered
+    review.press("a")
+    review.tick(refused)
+    review.sign_off("larger")
+    assert set(project.snapshot().members(rival)) == {*now.members(rival), *taken}
     while (cluster := review.cluster) is not None:
         review.sign_off(f"kind {cluster}")
     expect(review.progress).to_have_text("100% of rows signed off")

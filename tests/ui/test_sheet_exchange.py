@@ -77,7 +77,8 @@ def test_a_stranger_is_not_offered_back(project):
 def test_progress_counts_the_rows_that_are_in_clusters(project):
     do = Commands(project, "ann")
     do.set_aside(range(20))
+    assert signed_off(project.snapshot()).outlook == ""
     do.sign_off(int(project.snapshot().labels[99]), "swans")
     done = signed_off(project.snapshot())
     assert (done.headline, done.others) == ("25% of rows signed off", 60)
-    assert done.low < done.high and done.high >= 0.95
+    assert 0.6 < done.right[0] < done.right[1] == 1

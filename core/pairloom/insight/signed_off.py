@@ -9,7 +9,7 @@ from pairloom.insight.shares import percent, share_of_rows
 from pairloom.project import ASIDE, Snapshot
 from pairloom.project.source import Source
 
-# On 18 labelled sets, taught and not, the truth lay within these of the guess about 9 times in 10.
+# On 18 labelled sets, taught and not, the truth lay within these of the guess about 5 times in 6.
 MARGINS = -0.2, 0.15
 STEP = 0.05
 
@@ -22,9 +22,11 @@ class SignedOff:
     share: float
     others: int
     """The rows of the clusters that are not signed off."""
-    low: float
-    high: float
-    """Between these lies, as a rule, the part of the others that is in the right cluster."""
+    right: tuple[float, float] | None
+    """The least and most of the others that are likely to be in the right cluster.
+
+    None until something has been taught, as nobody can tell which grouping is wanted.
+    """
 
     @property
     def headline(self) -> str:
@@ -32,17 +34,21 @@ class SignedOff:
 
     @property
     def outlook(self) -> str:
-        if not self.others:
+        if self.right is None:
             return ""
-        return f"Of the other {self.others:,}, perhaps {self.low:.0%} to {self.high:.0%} are right"
+        low, high = self.right
+        rest = f"Of the other {self.others:,}" if self.rows else f"Of the {self.others:,} to review"
+        return f"{rest}, perhaps {low:.0%} to {high:.0%} are right"
 
 
 def signed_off(snapshot: Snapshot) -> SignedOff:
     done = int(snapshot.in_locked.sum())
     others = sum(snapshot.sizes.values()) - done
-    guess = _guess(snapshot) if others else 1
-    low, high = (round(min(max(guess + each, 0), 1) / STEP) * STEP for each in MARGINS)
-    return SignedOff(done, share_of_rows(snapshot, done), others, low, high)
+    right = None
+    if others and (snapshot.kept or snapshot.pairs):
+        low, high = np.round(np.clip(_guess(snapshot) + np.array(MARGINS), 0, 1) / STEP) * STEP
+        right = float(low), float(high)
+    return SignedOff(done, share_of_rows(snapshot, done), others, right)
 
 
 def _guess(snapshot: Snapshot) -> float:

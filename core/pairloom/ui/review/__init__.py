@@ -17,7 +17,7 @@ from pairloom.ui.state import forget, remember, widget_value
 from pairloom.ui.text import describe, plain
 from pairloom.ui.unsaved import unsaved
 
-POLL_SECONDS = 2
+POLL_SECONDS = 3  # each poll costs 2 to 3 kB of Streamlit's own
 
 
 @dataclass

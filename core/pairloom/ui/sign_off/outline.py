@@ -75,6 +75,7 @@ def queue(
             tag("small", f"{snapshot.sizes[cluster]:,}"),
             data_view={"cluster": cluster, "page": 0, "onward": False},
             data_testid="cluster",
+            value=cluster,
             aria_current="true" if cluster == current else None,
         )
 

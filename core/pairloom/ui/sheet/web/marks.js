@@ -9,7 +9,9 @@ export class Marks {
   constructor(sheet) {
     this.sheet = sheet;
     // Typing replaces a suggestion.
-    sheet.root.addEventListener("focusin", ({ target }) => target.matches(".is-suggested .naming input") && target.select());
+    sheet.root.addEventListener("focusin", ({ target }) => {
+      if (target.matches(".is-suggested .naming input")) target.select();
+    });
   }
 
   get #facts() {
@@ -133,11 +135,12 @@ export class Marks {
     const { sheet } = this;
     const { cluster } = this.#facts;
     const { leaving, joining } = this.#draft;
-    const marks = Object.entries({ ...joining, ...leaving }).map(([row, to]) => [Number(row), to === OUT ? (target ?? OUT) : to]);
-    const strangers = marks.filter(([, to]) => to === OUT).map(([row]) => row);
-    const event = { type: "review", cluster, name, lock, strangers, moves: marks.filter(([, to]) => to !== OUT) };
-    const repeated = sheet.outbox.events.some(({ uid, data, ...sent }) => JSON.stringify(sent) === JSON.stringify(event));
-    if (repeated) return;
+    const marks = Object.entries({ ...joining, ...leaving }).map(([row, to]) => [Number(row), to]);
+    const strangers = marks.filter(([, to]) => to === OUT && !target).map(([row]) => row);
+    const moves = marks.filter(([, to]) => to !== OUT || target).map(([row, to]) => [row, to === OUT ? target : to]);
+    const event = { type: "review", cluster, name, lock, strangers, moves };
+    const isSame = ({ uid, data, ...sent }) => JSON.stringify(sent) === JSON.stringify(event);
+    if (sheet.outbox.events.some(isSame)) return;
     if (marks.length || name) sheet.post(event, view);
     else sheet.show(view);
     sheet.paint();

@@ -100,7 +100,10 @@ export class RowSelection {
     const titles = [...table.querySelectorAll("th:has([data-drops])")];
     let left = table.rows[0].cells[0].offsetWidth;
     for (const [column, width] of titles.map((title) => [title.cellIndex, title.offsetWidth])) {
-      for (const line of table.rows) Object.assign(line.cells[column], { style: `left:${left}px` }).classList.add("pinned");
+      for (const { cells } of table.rows) {
+        cells[column].style.left = `${left}px`;
+        cells[column].classList.add("pinned");
+      }
       left += width;
     }
     table.dataset.stuck = "true";

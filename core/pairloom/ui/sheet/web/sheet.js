@@ -120,8 +120,12 @@ export class Sheet {
   /** Put what only the browser knows onto what Python drew. */
   paint() {
     const { root, reply, outbox } = this;
-    for (const field of root.querySelectorAll("[data-sets]:not(:focus)")) field.value = outbox.view[field.dataset.sets] ?? "";
-    for (const box of root.querySelectorAll("[data-toggles]")) box.checked = outbox.view[box.dataset.toggles]?.includes(box.value);
+    for (const field of root.querySelectorAll("[data-sets]:not(:focus)")) {
+      field.value = outbox.view[field.dataset.sets] ?? "";
+    }
+    for (const box of root.querySelectorAll("[data-toggles]")) {
+      box.checked = outbox.view[box.dataset.toggles]?.includes(box.value);
+    }
     const isTicked = this.script.ticked();
     root.querySelectorAll("[data-row]").forEach((row, place) => {
       const ticked = isTicked(row);
