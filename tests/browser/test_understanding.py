@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from harness import settle
 from pairloom.data import Dataset, Role, Schema
 from pairloom.project import Commands, Library
+from pairloom.ui.review import POLL_SECONDS
 
 LONG = "Very long name " * 5
 
@@ -54,10 +55,10 @@ def test_typing_survives_a_colleague_and_a_merge_waits_to_be_confirmed(page, ser
     page.get_by_label("Description").click()
     page.keyboard.type("Only tw")
     colleague.lock(first)
-    expect(summary).to_contain_text("1 locked")
-    settle(page)
+    page.wait_for_timeout(1500 * POLL_SECONDS)
     page.keyboard.type("enty")
     click(page, "Done")
+    expect(summary).to_contain_text("1 locked")
     expect(card).to_contain_text("Only twenty")
 
     revision = project.revision
