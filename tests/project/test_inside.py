@@ -76,6 +76,14 @@ def test_all_that_is_done_inside_returns_as_one_undo_step(library, whole):
     assert names(back(library, whole), [0, 1]) == ["Adelie: female", "Adelie: male"]
 
 
+def test_parts_stay_unless_labels_alone_made_them(library, whole):
+    inner = look_inside(library, whole, [int(whole.snapshot().labels[40])])
+    Commands(inner, "ann").set_count(3)
+    sexed(library, whole)
+    now = back(library, whole)
+    assert (len(now.kept), now.at_home[40:].all(), now.at_home[:40].any()) == (5, True, False)
+
+
 def test_only_looking_changes_nothing(library, whole):
     revision = whole.revision
     inner = look_inside(library, whole, [int(whole.snapshot().labels[0])])

@@ -64,11 +64,13 @@ def subdivide(draft: Draft, work: InsideWork) -> None:
     for cluster in inner.sizes:
         rows, number = inner.members(cluster), numbers[cluster]
         rows = rows[(at[rows] >= 0) & (draft.get("cluster")[at[rows]] == number)]
-        draft.keep(number, at[np.union1d(anchors(inner, rows), rows[whole.pinned[at[rows]]])])
         if divided and cluster not in base.sizes:
-            heritage = replace(whole.partition.mark(origin), name="", theme=work.theme)
-            quorum = draft.partition.mark(number).quorum
-            draft.partition.apply([replace(heritage, cluster=number, quorum=quorum)])
+            heritage = replace(whole.partition.mark(origin), name="", theme=work.theme, quorum=0)
+            draft.partition.apply([replace(heritage, cluster=number)])
+            draft.put(at[rows], home=NONE, anchor=0)
+        # Labels vouch for no other row, so the whole may go on correcting the guesses around them.
+        if inner.at_home[rows].any() or not inner.labelled.any():
+            draft.keep(number, at[np.union1d(anchors(inner, rows), rows[whole.pinned[at[rows]]])])
     for cluster in inner.sizes:
         _copy_mark(draft, work, base.partition.mark(cluster), numbers[cluster])
     draft.overrule_pairs()
