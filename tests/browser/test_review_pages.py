@@ -84,7 +84,7 @@ def test_a_colleagues_contradiction_appears_and_one_click_repairs_it(page, serve
 
     panel = page.locator(".st-key-conflict")
     expect(panel).to_contain_text(f"Disagreement between Ann and {MARKUP}")
-    expect(panel).to_contain_text("r0 - r1 - r50")
+    expect(panel).to_contain_text(re.compile(r"row r0.*apart from.*row r50.*through.*row r1\)"))
     click(line(panel, "r1", "r50"), "Drop this link")
     expect(panel).to_have_count(0)
     assert stored(project) == {("r0", "r1", True), ("r0", "r50", False)}

@@ -15,6 +15,7 @@ from pairloom.encode.summary import Summary
 from pairloom.insight.own_labels import Own, own_labels
 from pairloom.project import Project, Snapshot
 from pairloom.project.source import Source
+from pairloom.ui.encoder.staleness import same_data
 from pairloom.ui.text import counted
 
 MAX_CLUSTERS, MAX_RUNS, MAX_COMPONENTS = 500, 500, 300
@@ -26,7 +27,7 @@ VARIANTS = {
 SWITCHES = {"normalise_rows": "Give rows equal length", "standardise": "Standardise features"}
 OWN = {"My labels: rows placed by hand": Own.PLACED, "My labels, names and locks": Own.ALL}
 NO_LABELS = "My pairs (no labels)"
-ENOUGH_OWN = 20
+ENOUGH_OWN, ENOUGH_EACH = 20, 3
 
 _last_column: WeakKeyDictionary[Source, Labels] = WeakKeyDictionary()
 
@@ -52,7 +53,7 @@ def choose_plan(project: Project, snapshot: Snapshot, last: Summary | None) -> P
             key=f"recipe:{stamp}",
         )
         n_classes = len(labels.names) if labels else len(snapshot.sizes)
-        if last and last.recipe == recipe:
+        if last and last.recipe == recipe and same_data(last, snapshot.source):
             preset = last.parameters
             if (labels and labels.column) != (last.own_labels or last.label_column):
                 preset = preset | {"n_clusters": n_classes + SPARE_CLUSTERS}
@@ -74,7 +75,7 @@ def _labels(snapshot: Snapshot, last: Summary | None) -> Labels | None:
         *(title for title, which in OWN.items() if last and last.own_labels == which),
         last and last.label_column,
         last and last.pairs and not last.scores and NO_LABELS,
-        *(title for title, labels in own.items() if len(labels.rows) >= ENOUGH_OWN),
+        *(title for title, labels in own.items() if _are_enough(labels)),
         source.truth is not None and schema.label_column,
         NO_LABELS,
     ]
@@ -87,6 +88,10 @@ def _labels(snapshot: Snapshot, last: Summary | None) -> Labels | None:
         width=280,
     )
     return None if chosen == NO_LABELS else own.get(chosen) or _column_labels(source, chosen)
+
+
+def _are_enough(labels: Labels) -> bool:
+    return len(labels.rows) >= max(ENOUGH_OWN, ENOUGH_EACH * len(labels.names))
 
 
 def _column_labels(source: Source, column: str) -> Labels:
