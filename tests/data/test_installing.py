@@ -12,7 +12,7 @@ Requires-Dist: numpy>=2
 Requires-Dist: torch>=2.6; extra == 'models'
 Requires-Dist: ruff; extra == 'test'
 """
-GIT = {"url": "https://example.org/p.git", "vcs_info": {"vcs": "git", "commit_id": "abc"}}
+GIT = {"url": "https://example.org/p.git", "vcs_info": {"vcs": "git", "requested_revision": "abc"}}
 FROM_GIT = "'pairloom[models] @ git+https://example.org/p.git@abc'"
 
 

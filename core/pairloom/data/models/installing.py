@@ -49,7 +49,8 @@ def _source(installed: Distribution) -> list[str]:
     if not (url := origin.get("url")):
         return []
     if vcs := origin.get("vcs_info"):
-        return [f"pairloom[models] @ {vcs['vcs']}+{url}@{vcs['commit_id']}"]
+        revision = f"@{vcs['requested_revision']}" if "requested_revision" in vcs else ""
+        return [f"pairloom[models] @ {vcs['vcs']}+{url}{revision}"]
     if urlsplit(url).scheme != "file":
         return [f"pairloom[models] @ {url}"]
     path = Path(url2pathname(urlsplit(url).path))

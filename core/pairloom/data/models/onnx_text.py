@@ -24,10 +24,11 @@ class OnnxText:
         onnxruntime.disable_telemetry_events()  # for builds that ignore the variable
         self._reads_whole = model != FIRST_ENGLISH
         self._tokenizer = _tokenizer(folder / "tokenizer.json")
+        path = folder / next(file for file in model.files if file.endswith(".onnx"))
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # batches are small, and run side by side instead
         self._session = onnxruntime.InferenceSession(
-            _scaled_by_token(folder / next(file for file in model.files if file.endswith(".onnx"))),
+            path if model == FIRST_ENGLISH else _scaled_by_token(path),
             options,
             providers=["CPUExecutionProvider"],
             disabled_optimizers=["MatMulIntegerToFloatFusion"],  # it assumes a single scale
