@@ -5,6 +5,7 @@ python benchmarks/sheets.py --rows 100000
 
 import argparse
 import json
+import logging
 import time
 import uuid
 
@@ -47,6 +48,7 @@ def visit(project, page):
 
 
 def main():
+    logging.disable(logging.WARNING)  # Streamlit warns whenever its session state is used bare
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=100_000)
     project = make_project(parser.parse_args().rows)
