@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from harness import settle
 from map_page import MapPage
 from pairloom.data import Dataset, Role, Schema
 from pairloom.project import Commands, Library
@@ -157,3 +158,32 @@ def test_an_upright_tablet_shows_map_and_question_and_can_pinch(new_page, addres
     expect(bench.stage).to_have_attribute("data-zoom", "3.000")
     assert bench.spots([0])[0] == pytest.approx((x, y), abs=4)
     assert bench.read("stage.first") is None
+
+
+def test_a_selection_goes_to_the_rows_page_and_back(bench):
+    page = bench.page
+    bench.lasso(BLOBS[1])
+    bench.button("Open in Rows").click()
+    page.wait_for_url("**/rows?*")
+    page.get_by_role("row").filter(has_text="r40").get_by_role("checkbox").click()
+    expect(page.get_by_text("39 rows selected")).to_be_visible()
+    settle(page)
+    page.get_by_role("link", name="Map").first.click()
+    expect(bench.panel).to_contain_text("39 rows selected")
+    assert bench.read("Array.from(stage.arrays.selected)") == list(range(41, 80))
+    bench.button("Compare").click()
+    page.wait_for_url("**/compare?*a=selection*")
+
+
+def test_the_map_is_redrawn_and_can_be_put_back(bench):
+    first = bench.spots([0])
+    bench.press("s")
+    bench.redraw()
+    redrawn = bench.spots([0])
+    bench.page.reload()
+    expect(bench.stage).to_have_attribute("data-layout", "redrawn")
+    assert bench.spots([0]) == redrawn != first
+    bench.lasso(range(160))
+    bench.button("Back to the first map").click()
+    expect(bench.stage).to_have_attribute("data-layout", "final")
+    assert bench.spots([0]) == first

@@ -1,7 +1,5 @@
 """The map's side of the conversation with the browser, without a browser."""
 
-import itertools
-import json
 import threading
 
 import numpy as np
@@ -9,41 +7,13 @@ import pandas as pd
 import pytest
 from scipy.spatial import Delaunay
 
+from map_mail import Browser
 from pairloom.cluster import LocalClustering
-from pairloom.data import Dataset, Role, Schema
-from pairloom.project import Link, Project, StorageError
+from pairloom.project import Link, StorageError
 from pairloom.ui.map.focus import inside
-from pairloom.ui.map.reply import respond
 from pairloom.ui.map.session import MapSession
 from pairloom.ui.palette import N_COLOURS, appearance, cluster_colour
 from samples import blobs_table
-
-OWN_MAP = {"id": Role.ID, "x": Role.NUMBER, "y": Role.NUMBER, "u": Role.MAP_X, "v": Role.MAP_Y}
-UIDS = itertools.count()
-
-
-class Browser:
-    def __init__(self, table, n_clusters=4):
-        dataset = Dataset("t", table.assign(u=table["x"], v=table["y"]))
-        self.project, self.session = (
-            Project.in_memory(dataset, Schema(OWN_MAP), n_clusters),
-            MapSession(),
-        )
-        self.send()
-
-    def event(self, **fields):
-        return {"uid": str(next(UIDS)), "data": self.project.source.key, **fields}
-
-    def send(self, *events, have=None, **view):
-        view = {"data": self.project.source.key, **view}
-        mail = {"project": "", "events": list(events), "view": view, "have": have or {}}
-        reply = respond(self.project, "Ann", self.session, mail)
-        start = 4 + int.from_bytes(reply[:4], "little")
-        self.header, self.arrays = json.loads(reply[4:start]), {}
-        for name, dtype, length in self.header["arrays"]:
-            self.arrays[name] = np.frombuffer(reply[start : start + length], dtype)
-            start += length
-        return self.header["html"] | {"panel": self.header["panel"]}
 
 
 @pytest.fixture

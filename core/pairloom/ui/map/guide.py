@@ -59,8 +59,13 @@ def _onward(now: Snapshot, settled: bool) -> Html:
     named = share_of_rows(now, sum(now.sizes[cluster] for cluster in now.names))
     if not settled and named < MOSTLY_NAMED:
         return Html()
-    reason = "Answers move few rows now." if settled else "Most rows have a name."
-    return _box("next-step", reason, page_link("Review the clusters", "review", "small.primary"))
+    # While answers still move rows, the question below stays the one thing that stands out.
+    reason, style = (
+        ("Answers move few rows now.", "small.primary")
+        if settled
+        else ("Most rows have a name.", "small")
+    )
+    return _box("next-step", reason, page_link("Review the clusters", "review", style))
 
 
 def _box(name: str, words: str, *buttons: Content) -> Html:

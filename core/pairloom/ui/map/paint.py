@@ -1,6 +1,6 @@
 """The colour of each point, and the legend that explains it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -68,7 +68,7 @@ def paint(
     if colour_by == BY_CLUSTER:
         names = [snapshot.name_of(cluster) for cluster in range(ASIDE, max(snapshot.sizes) + 1)]
         codes = np.where(snapshot.blank, len(names), snapshot.labels + 1)
-        return _by_category(codes, names, "Clusters", editable, snapshot.locked, suggested)
+        return _by_category(codes, names, "Clusters", editable, snapshot, suggested)
     codes, values = column_codes(project.dataset, column)
     if len(values) > COLOURS_PER_SHAPE and project.schema.roles.get(column) != Role.LABEL:
         numbers = column_numbers(project.dataset, column)
@@ -137,15 +137,18 @@ def _by_category(
     names: list[str],
     title: str,
     selectable: bool = False,
-    locked: Sequence[int] = (),
+    clusters: Snapshot | None = None,
     suggested: Mapping[int, str] | None = None,
 ) -> Paint:
     """Code 0 is the grey of `names[0]`. The code past the names is for nothing to compare."""
     blank = len(names)
     names, keys = [*names, NOTHING_TO_COMPARE], [*map(_key, range(-1, blank - 1)), BLANK_KEY]
     counts = np.bincount(codes, minlength=len(names))
+    locked, named = (clusters.locked, clusters.names) if clusters else ([], {})
     entries, suggested = [], suggested or {}
     listed = [code for code in [*range(1, len(names)), 0] if counts[code]]
+    if len(listed) > COLOURS_PER_SHAPE:  # too many to scan, so names are looked up
+        listed.sort(key=lambda code: (0, names[code].casefold()) if code - 1 in named else (1, ""))
     for code in listed:
         lock = tag("span.lock", title="Locked") if code - 1 in locked else None
         idea = suggested.get(code - 1) if code != blank else None
@@ -165,7 +168,10 @@ def _by_category(
     hint = "click one to name, lock or split it" if selectable else ""
     hint = "names in italics are suggestions" if suggested else hint
     wide = suggested or any(len(names[code]) > SHORT_NAME for code in listed)
-    legend = join(tag("h3", title, tag("span", hint)), tag("ul.wide" if wide else "ul", entries))
+    legend = join(
+        tag("h3", title, tag("span", hint)),
+        tag("ul.wide" if wide else "ul", entries, style=f"--entries: {len(listed)}"),
+    )
     return Paint(codes.astype(np.min_scalar_type(len(names))), keys, legend)
 
 

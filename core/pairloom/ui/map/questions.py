@@ -97,7 +97,10 @@ def _name(
         label = [tag("small", "Suggested"), tag("span.name.suggested", suggestion)]
         event = asked | {"value": suggestion}
         title = f"Take “{suggestion}” as a new name"
-        choices.append(button(label, keys="+", title=title, event=event, testid="suggested-name"))
+        # On top, as it may arrive late and must not push a name from under the mouse.
+        choices.insert(
+            0, button(label, keys="+", title=title, event=event, testid="suggested-name")
+        )
     none = asked | {"none": question.choices}
     prompt = "Type another name, known or new" if question.choices else "Type a name for its kind"
     return join(

@@ -18,7 +18,7 @@ from pairloom.ui.rows import comparison_html, preview, row_html, thumbnail
 from pairloom.ui.text import counted, kind_name
 
 LISTED_ROWS, LISTED_NEIGHBOURS, LISTED_PAIRS = 30, 5, 8
-FITTING_NAME = 30  # characters that the name's field shows at once
+FITTING_NAME = 36  # characters that the name's field shows at once
 LOCKED = "Rows join or leave a locked cluster only when you move them."
 WHY_BLANK = (
     "The compared columns are empty here, or hold only a stock answer or words that no other row "

@@ -4,6 +4,8 @@
 export const EDGE = { same: 1, faint: 2, waiting: 4 };
 const MOST_BADGES = 150;
 const PICTURE_SIZE = 22;
+const MANY_NAMES = 24;
+const NAME_GAP = 22; // kept between many names, so that the points still show
 
 function strokeLine(context, from, to) {
   context.beginPath();
@@ -77,19 +79,24 @@ function drawEdges(context, stage) {
   context.globalAlpha = 1;
 }
 
-/** Names sit just above a central row of their cluster. One that would cover another is left out. */
+/** Names sit just above a central row of their cluster. One that would crowd another waits for a zoom. */
 function drawNames(context, stage) {
   const { theme, arrays } = stage;
   const taken = [];
+  const gap = stage.header.captions.length > MANY_NAMES ? NAME_GAP : 0;
   context.font = `600 12.5px ${theme.font}`;
   context.setLineDash([]);
   context.lineWidth = 1.5;
   for (const { row, text, picture } of stage.header.captions) {
-    const [x, below] = stage.locate(row);
+    const [centre, below] = stage.locate(row);
     const [side, reach] = picture ? [PICTURE_SIZE, PICTURE_SIZE / 2 + 3] : [0, 9];
     const y = below - reach - 8;
     const half = Math.max((context.measureText(text).width + side) / 2 + 6, 9);
-    const crowded = taken.some((box) => Math.abs(box.x - x) < box.half + half && Math.abs(box.y - y) < 2 * reach);
+    if (!stage.camera.shows([centre, below])) continue;
+    const x = Math.max(half + 2, Math.min(centre, stage.camera.width - half - 2));
+    const crowded = taken.some(
+      (box) => Math.abs(box.x - x) < box.half + half + gap && Math.abs(box.y - y) < 2 * reach + gap,
+    );
     if (crowded || stage.hidden.has(arrays.paint[row])) continue;
     taken.push({ x, y, half });
     context.beginPath();
