@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from harness import settle
 from map_page import MapPage
 from pairloom.data import Dataset, Role, Schema
 from pairloom.project import Commands, Library
 from samples import SCHEMA, blobs_table
+from sheet_pages import RowsPage
 
 BLOBS = [range(start, start + 40) for start in range(0, 160, 40)]
 OWN_MAP = Schema(SCHEMA.roles | {"u": Role.MAP_X, "v": Role.MAP_Y})
@@ -164,10 +164,10 @@ def test_a_selection_goes_to_the_rows_page_and_back(bench):
     page = bench.page
     bench.lasso(BLOBS[1])
     bench.button("Open in Rows").click()
-    page.wait_for_url("**/rows?*")
-    page.get_by_role("row").filter(has_text="r40").get_by_role("checkbox").click()
-    expect(page.get_by_text("39 rows selected")).to_be_visible()
-    settle(page)
+    rows = RowsPage(page)
+    assert set(rows.rows) <= set(BLOBS[1])
+    rows.tick(40)
+    rows.wait()
     page.get_by_role("link", name="Map").first.click()
     expect(bench.panel).to_contain_text("39 rows selected")
     assert bench.read("Array.from(stage.arrays.selected)") == list(range(41, 80))
