@@ -28,7 +28,12 @@ class Browser:
 
     def send(self, *events, have=None, **view):
         view = {"data": self.project.source.key, **view}
-        mail = {"project": "", "events": list(events), "view": view, "have": have or {}}
+        mail = {
+            "project": self.project.id,
+            "events": list(events),
+            "view": view,
+            "have": have or {},
+        }
         reply = respond(self.project, "Ann", self.session, mail)
         start = 4 + int.from_bytes(reply[:4], "little")
         self.header, self.arrays = json.loads(reply[4:start]), {}

@@ -112,6 +112,7 @@ def test_a_clicked_contradiction_is_shown_and_repaired(bench, project):
     bench.link(a, c, same=False)
     expect(bench.panel).to_contain_text("These pairs contradict")
     expect(bench.panel.get_by_role("listitem")).to_have_count(3)
+    expect(bench.panel).to_contain_text(f"r{a} x {blobs_table()['x'][a]}")
     bench.act(
         bench.panel.get_by_role("listitem")
         .filter(has=bench.page.get_by_text(f"r{b}", exact=True))

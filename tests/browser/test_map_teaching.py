@@ -82,6 +82,10 @@ def test_looking_hiding_and_browsing_change_nothing(bench, project):
         bench.click(row)
         expect(bench.panel).to_contain_text(f"Row r{row}")
 
+    page.get_by_label("Find a row").fill("k1")  # a value of the known label
+    expect(bench.panel).to_contain_text("No rows found")
+    page.keyboard.press("Escape")
+
     page.locator(f'.legend [data-code="{start[0] + 1}"]').click()
     bench.lasso(range(160), exact=False)
     expect(bench.panel).to_contain_text("120 rows selected")

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import silhouette_score
 
+import pairloom
 from map_mail import Browser
 from pairloom.data import Dataset, Role, Schema
 from pairloom.project import Commands, Library, Link
@@ -12,6 +13,7 @@ from pairloom.project.asking import NameQuestion
 from pairloom.project.redrawing import redraw, redrawn_map
 from pairloom.project.simulation import Simulation
 from samples import blobs_table
+from single_cells import cells
 
 
 def test_a_new_name_is_not_made_by_a_near_miss_of_a_colleagues():
@@ -67,6 +69,16 @@ def test_the_simulated_expert_names_rows_where_there_are_many_clusters():
         assert isinstance(question, NameQuestion)
         assert said == simulation.snapshot.name_at(question.row) == f"k{question.row // 8}"
     assert project.revision == 0
+
+
+def test_cells_are_coloured_by_the_gene_that_was_typed():
+    data, browser = cells(), Browser(blobs_table())
+    browser.project = pairloom.open(data)._project
+    html = browser.send(colourBy="gene:", gene="gene1")
+    assert "<h3>GENE1</h3>" in html["legend"] and html["genes"].count("<option") == 20
+    by_value = np.argsort(browser.project.source.expression.of_gene("GENE1"))
+    shades = browser.arrays["paint"][by_value].astype(int)
+    assert (np.diff(shades) >= 0).all() and shades[0] < shades[-1]
 
 
 def test_a_grouping_across_the_first_map_comes_apart_and_is_kept(home):

@@ -41,8 +41,8 @@ def panel(project: Project, simulation: Simulation, view: dict[str, Any]) -> Pan
         heading("Watch it learn", tag("small", " simulated expert")),
         tag(
             "p.score",
-            tag("b", f"{scores[-1]:.0%}"),
-            f" match with the true labels after {counted(done, 'answer')}, from {scores[0]:.0%}",
+            tag("b", f"{scores[-1]:z.0%}"),
+            f" match with the true labels after {counted(done, 'answer')}, from {scores[0]:z.0%}",
             title="Adjusted Rand index: 0% is chance and 100% is a perfect match",
         ),
         _curve(scores),

@@ -27,17 +27,18 @@ export class Panel {
 
   /**
    * Python escapes all text in its HTML. An unchanged panel is left alone, to keep its scroll.
-   * @param {object} header @param {boolean} answerPending @param {boolean} expected
-   * Whether the visitor brought the change about.
+   * @param {object} header @param {boolean} answerPending @param {boolean | "ask"} expected
+   * Whether the visitor brought the change about; "ask" if by choosing the kind of question.
    */
   show(header, answerPending, expected) {
     const next = this.#answered && !answerPending;
+    const waiting = answerPending && header.asks && this.#shown?.asks;
     // Replacing a button while it is held down would swallow its click.
-    if (answerPending || this.element.matches(":active") || (!next && this.#inUse())) return;
+    if (waiting || this.element.matches(":active") || (!next && this.#inUse())) return;
     const before = this.#shown;
     const typed = isNameField(document.activeElement) ? this.#nameField.value : null;
     this.#shown = header;
-    this.element.ariaBusy = this.#answered = false;
+    this.element.ariaBusy = this.#answered = answerPending;
     if (before?.panel !== header.panel) this.element.innerHTML = header.panel;
     if (!header.asks) return;
 
