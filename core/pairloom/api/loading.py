@@ -16,7 +16,7 @@ from pairloom.data import Dataset, Role, Schema, guess_schema, limits, read_data
 from pairloom.data.readers.annotated import annotated_dataset
 from pairloom.data.readers.arrays import array_dataset, check_vectors
 from pairloom.data.readers.frames import frame_dataset
-from pairloom.data.readers.source import ReadOptions
+from pairloom.data.readers.source import ReadOptions, explained
 from pairloom.data.readers.turning import turned_if_asked
 from pairloom.data.schema import Scaling
 from pairloom.data.wording import listed
@@ -137,7 +137,9 @@ def as_dataset(data: Any, reading: Mapping[str, Any], like: Dataset | None = Non
     if isinstance(data, pd.DataFrame):
         dataset = frame_dataset("DataFrame", data, options)
     elif _is_anndata(data):
-        dataset = annotated_dataset("AnnData", data.to_memory() if data.isbacked else data, options)
+        with explained("The AnnData", "cells", Exception):
+            cells = data.to_memory() if data.isbacked else data
+            dataset = annotated_dataset("AnnData", cells, options)
     elif isinstance(data, np.ndarray) or sparse.issparse(data):
         dataset = _from_array(data)
     else:

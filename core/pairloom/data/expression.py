@@ -105,7 +105,7 @@ def compared_expression(dataset: Dataset, schema: Schema) -> Expression | None:
 
 def row_totals(values: Matrix) -> np.ndarray:
     if isinstance(values, np.ndarray):
-        return np.nansum(values, axis=1, dtype=np.float64)
+        return np.asarray(np.nansum(values, axis=1, dtype=np.float64))
     # SciPy would first copy all the values to the wider type.
     starts = range(0, values.shape[0], 2000)
     return np.concatenate([values[at : at + 2000] @ np.ones(values.shape[1]) for at in starts])

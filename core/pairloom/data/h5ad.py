@@ -58,7 +58,7 @@ def packed_rest(cells: Any, held: Collection[str]) -> tuple[memoryview, list[str
     """
     import h5py
 
-    parts = {"obs": cells.obs, "var": cells.var, "X": cells.X}
+    parts: dict[str, Any] = {"obs": cells.obs, "var": cells.var, "X": cells.X, "uns": {}}
     for kind in MAPPINGS:
         parts[kind] = {}
         parts |= {f"{kind}/{key}": value for key, value in getattr(cells, kind).items() if key}
@@ -68,7 +68,7 @@ def packed_rest(cells: Any, held: Collection[str]) -> tuple[memoryview, list[str
         path, unsaved = Path(scratch, "rest"), []
         with h5py.File(path, "w") as file:
             start_file(file)
-            for place, value in (parts | {"uns": {}}).items():
+            for place, value in parts.items():
                 if value is not None:
                     write_element(file, place, _without_rows(value) if place in held else value)
             if "raw" in file:

@@ -126,8 +126,10 @@ def _compared(expression: Expression, variable: np.ndarray, depth: float | None)
     cells = np.nan_to_num(kept.data if sparse.issparse(kept) else kept, copy=False)
     if depth is not None:
         scales = (depth / np.maximum(expression.depths, 1e-30)).astype(np.float32)
-        dense = isinstance(kept, np.ndarray)
-        cells *= scales[:, None] if dense else np.repeat(scales, np.diff(kept.indptr))
+        if isinstance(kept, np.ndarray):
+            cells *= scales[:, None]
+        else:
+            cells *= np.repeat(scales, np.diff(kept.indptr))
         np.log1p(np.maximum(cells, 0, out=cells), out=cells)
     return kept
 

@@ -38,7 +38,7 @@ TABLE_SUFFIXES = (
     ".mtx",
     *SHEET_SUFFIXES,
 )
-ARRAY_SUFFIXES = (".npy", ".npz", ".h5ad", ".h5")
+ARRAY_SUFFIXES = (".npy", ".npz", ".h5ad")
 FOREIGN = {
     b"%PDF": "a PDF document",
     b"\x89PNG": "a single picture",
