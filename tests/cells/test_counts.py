@@ -100,6 +100,12 @@ def test_genes_are_searched_by_the_start_of_their_name_first():
     assert (expression.search("cd", 1), expression.search(".*")) == (["CD4"], [])
 
 
+def test_real_counts_are_noticed_without_the_names_of_their_genes():
+    cells = scanpy.datasets.pbmc68k_reduced()
+    counts = np.expm1(cells.raw.X.toarray()) * cells.obs[["n_counts"]].to_numpy() / 1e4
+    assert guess_schema(as_dataset(counts.round(), {})).counts
+
+
 def test_real_cells_start_as_well_as_with_the_clustering_that_they_came_with():
     cells = scanpy.datasets.pbmc68k_reduced()
     with pairloom.open(cells) as project:

@@ -32,7 +32,8 @@ def are_counts(values: Matrix) -> bool:
     others = logged.sum(axis=1, keepdims=True) - logged
     lengths = np.linalg.norm(logged, axis=0) * np.linalg.norm(others, axis=0)
     with_depth = np.median((logged * others).sum(axis=0) / np.maximum(lengths, 1e-12))
-    return bool(frequent > 4 * rare and dispersed and with_depth > 0.25)
+    beyond_chance = with_depth > max(0.15, len(common) ** -0.5)
+    return bool(frequent > 4 * rare and dispersed and beyond_chance)
 
 
 def are_gene_counts(values: Matrix) -> bool:

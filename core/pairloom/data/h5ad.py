@@ -44,7 +44,8 @@ def checked(name: str, path: Path, mode: str = "r") -> Iterator["h5py.File"]:
 def write_element(group: "h5py.Group", place: str, value: Any) -> None:
     import anndata
 
-    anndata.io.write_elem(group, place, _storable(value))
+    parent, _, key = place.rpartition("/")
+    anndata.io.write_elem(group.require_group(parent) if parent else group, key, _storable(value))
 
 
 def start_file(file: "h5py.File") -> None:
