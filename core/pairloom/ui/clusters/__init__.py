@@ -21,6 +21,7 @@ from pairloom.ui.text import counted
 
 PER_PAGE = 12
 SEARCH = "search-clusters"
+SCRIPT = Path(__file__).with_name("typed_names.js").read_text("utf-8")
 
 
 def clusters_page(visit: Visit) -> None:
@@ -29,6 +30,7 @@ def clusters_page(visit: Visit) -> None:
     load_styles(Path(__file__).with_name("clusters.css"))
     with st.container(gap=None):
         heading(visit, snapshot, "Clusters", _summary(snapshot))
+        st.html(f"<script>{{{SCRIPT}}}</script>", unsafe_allow_javascript=True)
         others_inside(visit)
     tools = st.container(horizontal=True, vertical_alignment="center")
     views = ["Clusters", "Themes"]
