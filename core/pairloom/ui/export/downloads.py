@@ -59,7 +59,6 @@ def common_downloads(visit: Visit) -> None:
             "Pairs CSV",
             f"{name}-pairs.csv",
             partial(write_pairs, format="csv"),
-            type="primary",
             key="pairs",
         )
 
