@@ -7,10 +7,12 @@ import numpy as np
 
 import pairloom
 from pairloom.errors import InputError
+from pairloom.project.asking import next_question
 from pairloom.project.changes import Mark
+from pairloom.project.reviewing import Corrections
 
 GESTURES = ("name", "lock", "unlock", "split", "merge", "move", "group", "apart", "aside", "back")
-TEACHING = ("answer", "link", "label", "count", "recluster")
+TEACHING = ("answer", "link", "label", "count", "recluster", "review", "none_of")
 ALL = (*GESTURES, *TEACHING, "answer", "resort", "correct", "append", "reopen")
 ALL += ("undo", "undo", "undo", "redo")
 
@@ -269,6 +271,38 @@ class Walk:
             assert set(after.name_at[ids]) == {name}
             self.labelled |= after.at[ids].to_dict()
             self.check_work_stays(before, after, ids)
+
+        return check
+
+    def review(self, project, before):
+        members = sorted(before.members(cluster := self.cluster(before)))
+        strangers = members[: self.rng.integers(3)]
+        rows = project._project.snapshot().rows_of(strangers).tolist()
+        project._commands.review(cluster - 1, Corrections(rows), self.fresh_name, True)
+
+        def check(after):
+            assert after.members(cluster) == {*members} - {*strangers}
+            assert after.names[cluster] == self.fresh_name and cluster in after.locked
+            assert all(before.members(n) == after.members(n) for n in before.locked - {cluster})
+            self.labelled = {row: n for row, n in self.labelled.items() if row not in strangers}
+            self.homes = {
+                n: rows for n, rows in self.homes.items() if n not in {*after.at[strangers]}
+            }
+            self.homes[cluster] = after.members(cluster)
+
+        return check
+
+    def none_of(self, project, before):
+        now = project._project.snapshot()
+        if (question := next_question(now, "name")) is None:
+            raise InputError("Nothing to ask.")
+        project._commands.none_of(question.row, question.choices)
+        row = now.ids[question.row]
+
+        def check(after):
+            assert after.at[row] - 1 not in question.choices
+            assert all(before.members(n) == after.members(n) for n in before.locked)
+            self.check_work_stays(before, after, [row])
 
         return check
 

@@ -49,10 +49,10 @@ class Candidates:
         doubtful = np.sort(ranked[: max(POOL, len(ranked) // 10)])[:POOL]
         unsettled = ranked[np.isin(ranked, answered)][:UNSETTLED]
         typical = solution.consensus.ensemble.typical
-        more = [unsettled, typical[askable[typical]]]
+        others = [unsettled, typical[askable[typical]]]
         if naming and (nearby := teaching.nearby):
-            more.append(ranked[np.argsort(-nearby.gains[ranked], kind="stable")[:POOL]])
-        more = np.setdiff1d(np.concatenate(more), doubtful)
+            others.append(ranked[np.argsort(-nearby.gains[ranked], kind="stable")[:POOL]])
+        more = np.setdiff1d(np.concatenate(others), doubtful)
         judges = np.union1d(sample, doubtful)
         nodes = np.concatenate([judges, np.setdiff1d(more, judges)])
         influence = teaching.learner.influence(solution.precomputed.bank.values[nodes], len(judges))
