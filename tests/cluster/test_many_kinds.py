@@ -7,9 +7,10 @@ import pytest
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import Matern
 from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import normalize
 
 from pairloom import LocalClustering
-from pairloom.cluster import nearby
+from pairloom.cluster import counting, nearby
 
 
 def families(seed, size=25):
@@ -79,3 +80,16 @@ def test_repeating_a_known_row_does_not_make_it_new(fitted):
     later = families(3, size=3)[0]
     once = fitted.novel(later)
     assert (fitted.novel(later.repeat(6, axis=0))[::6] == once).all()
+
+
+def embedded(points):
+    rng = np.random.default_rng(0)
+    return normalize(points @ rng.normal(size=(20, 128)) + 6 * rng.normal(size=(len(points), 128)))
+
+
+def test_a_models_embedding_starts_finer_where_that_is_nearly_as_good(monkeypatch):
+    tilted = LocalClustering("auto").fit(embedded(X[::2])).n_clusters_
+    plain = np.random.default_rng(0).normal(size=(3, 20)).repeat(100, axis=0)
+    assert LocalClustering("auto").fit(embedded(plain)).n_clusters_ == 3
+    monkeypatch.setattr(counting, "FINER", 0)
+    assert LocalClustering("auto").fit(embedded(X[::2])).n_clusters_ < tilted <= 40

@@ -15,6 +15,9 @@ TRIALS_PER_VIEW, JUDGES = 8, 1000
 COUNTS = np.unique(np.geomspace(2, 85, 24).round().astype(int))
 CROWDING_COST, TEMPERATURE = 0.2, 0.045
 USUAL_COUNT, UNUSUAL_COST = 24, 0.05  # trials agree too easily on very few or very many clusters
+# A pretrained model nests kinds within kinds. Its coarse levels, such as animals and vehicles,
+# are as stable as the finer ones but seldom what anyone is after.
+FINER = 0.06
 SHAPELESS, FEW = 0.85, 3
 
 
@@ -51,6 +54,7 @@ def likely_counts(
         cut = np.mean(cuts[place :: len(counts)]) / (1.000001 - crowding)
         scores[place] = agreement - cut - CROWDING_COST * crowding**2
     scores -= UNUSUAL_COST * np.log(counts / USUAL_COUNT) ** 2
+    scores += FINER * np.log(counts) * geometry.embedding.semantic
     if _shapeless(geometry.views[0].points[judges], counts[scores.argmax()], rng):
         scores[counts > max(at_least, FEW)] = -np.inf
     return counts, softmax(scores / TEMPERATURE)

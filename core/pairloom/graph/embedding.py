@@ -11,7 +11,7 @@ from pairloom.numeric.reduce import Projection, principal_components
 from pairloom.numeric.scaling import normalise_rows, safe_unit, squared_lengths
 
 FEWEST_COMPONENTS, MOST_COMPONENTS = 50, 100
-KEPT_VARIANCE = 0.8
+KEPT_VARIANCE, DENSE = 0.8, 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +26,8 @@ class Embedding:
     """(d, p), or (d, 0) for narrow data."""
     directional: np.ndarray
     """() true if the rows came with unit length, as TF-IDF does; they are given it again."""
+    semantic: np.ndarray
+    """() true if they also had no zeros to speak of, as a pretrained model's embeddings do."""
 
     @classmethod
     def fit(cls, X: Matrix, seed: int) -> Self:
@@ -34,14 +36,16 @@ class Embedding:
         n, d = X.shape
         if d <= MOST_COMPONENTS:
             mean = X.sum(axis=0, dtype=np.float64) / n
-            return cls(np.array(unit), mean, np.empty((d, 0)), np.array(False))
+            return cls(np.array(unit), mean, np.empty((d, 0)), np.array(False), np.array(False))
         projection = principal_components(X, MOST_COMPONENTS, seed)
         lengths = squared_lengths(X)
         variance = lengths.mean() - projection.mean @ projection.mean
         enough = np.searchsorted(projection.eigenvalues.cumsum(), KEPT_VARIANCE * variance) + 1
         components = projection.components[:, : max(enough, FEWEST_COMPONENTS)]
         directional = np.allclose(lengths[lengths > 0], 1, atol=1e-3)
-        return cls(np.array(unit), projection.mean, components.copy(), np.array(directional))
+        semantic = directional and (X != 0).sum() > DENSE * np.count_nonzero(lengths) * d
+        flags = np.array(directional), np.array(semantic)
+        return cls(np.array(unit), projection.mean, components.copy(), *flags)
 
     @property
     def width(self) -> int:
