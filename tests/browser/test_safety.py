@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import closing
+from itertools import chain
 
 import numpy as np
 from playwright.sync_api import expect
@@ -10,7 +11,7 @@ from harness import Server, settle
 from map_page import MapPage
 from pairloom.data import Dataset, Role, Schema
 from pairloom.project import Library, Link
-from pairloom.ui.frame import PAGES
+from pairloom.ui.frame import MENUS
 from samples import SCHEMA, blobs_table, set_writable
 
 FAULTY_ENGINE = """
@@ -105,7 +106,7 @@ def test_a_click_on_any_page_of_a_deleted_project_is_explained(server, page):
     path.unlink()
     page.get_by_role("option", name="conclust").click()
     expect(page.get_by_role("alert")).to_contain_text("may have been deleted")
-    for name in PAGES:
+    for name in chain(*MENUS.values()):
         page.goto(f"{server.url}/{name.lower()}?project={project_id}")
         expect(page.get_by_role("alert")).to_contain_text("may have been deleted")
 

@@ -62,7 +62,7 @@ def heading(visit: Visit, snapshot: Snapshot, title: str, summary: str) -> None:
         st.html(tag("div.review-title", tag("h1", title), tag("span.muted", summary)))
         undo_and_redo(visit)
     with st.container(key="review-unseen"):
-        remember("dialog", dict).pop("drawn", None)
+        _dialog().pop("drawn", None)
         _follow(visit, snapshot.revision)
     report_back()
 
@@ -124,24 +124,25 @@ class Dialog:
         self.title, self.width = title, width
 
     def open(self, visit: Visit, subject: object) -> None:
-        self._held().update(title=self.title, project=visit.project_id, subject=subject)
+        _dialog().update(title=self.title, project=visit.project_id, subject=subject)
 
     def close(self) -> None:
         forget("dialog")
 
     def draw(self, visit: Visit, body: Callable[[Visit, Any], None]) -> None:
-        held = self._held()
+        held = _dialog()
         if (held.get("title"), held.get("project")) == (self.title, visit.project_id):
             held["drawn"] = True
             dialog = st.dialog(self.title, width=self.width, on_dismiss=self.close)
             dialog(body)(visit, held["subject"])
 
-    def _held(self) -> dict[str, Any]:
-        return remember("dialog", dict)
+
+def _dialog() -> dict[str, Any]:
+    return remember("dialog", dict)
 
 
 @st.fragment(run_every=POLL_SECONDS)
 def _follow(visit: Visit, shown: int) -> None:
     # A rerun draws an open dialog afresh, without what is being typed in it.
-    if visit.project.revision != shown and "drawn" not in remember("dialog", dict):
+    if visit.project.revision != shown and "drawn" not in _dialog():
         st.rerun()
