@@ -21,6 +21,8 @@ from playwright.sync_api import expect, sync_playwright
 ROOT = Path(__file__).resolve().parents[1]
 PAIRLOOM = (sys.executable, "-m", "pairloom")
 STREAMLIT = (sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"))
+# The shell builds no window around each visitor's page, which halves the cost of a visit.
+CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 PATIENCE = 90  # seconds; the first use of compiled code on a busy machine takes a while
 
 _our_ports = set()
@@ -117,7 +119,7 @@ class Server:
 @contextlib.contextmanager
 def chromium():
     """Headless Chromium that can reach only loopback: the one on PATH, else Playwright's own."""
-    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+    found = filter(None, map(shutil.which, CHROMIUMS))
     flags = [
         "--disable-gpu",
         "--disable-quic",
