@@ -14,9 +14,9 @@ import pandas as pd
 
 from pairloom.data import Dataset, Role, Schema
 from pairloom.project import Project
+from pairloom.ui.review_page.page import ReviewPage
 from pairloom.ui.row_browser.page import RowsPage
 from pairloom.ui.sheet.exchange import Exchange
-from pairloom.ui.sign_off.page import ReviewPage
 
 
 def make_project(n_rows):

@@ -1,6 +1,6 @@
 """Review: correct, name and sign off one cluster at a time."""
 
 from pairloom.ui.frame import frame
-from pairloom.ui.sign_off import review_page
+from pairloom.ui.review_page import review_page
 
 review_page(frame("Review"))

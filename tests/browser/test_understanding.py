@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from harness import settle
 from pairloom.data import Dataset, Role, Schema
 from pairloom.project import Commands, Library
-from pairloom.ui.review import POLL_SECONDS
+from pairloom.ui.page_parts.layout import POLL_SECONDS
 
 LONG = "Very long name " * 5
 

@@ -3,7 +3,7 @@
 import single_cells
 from pairloom.api.loading import as_dataset
 from pairloom.data import guess_schema
-from pairloom.insight.rows import compare_rows, row_card
+from pairloom.insight.row_cards import compare_rows, row_card
 from pairloom.project import Project
 
 

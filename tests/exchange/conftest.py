@@ -8,7 +8,7 @@ from pairloom.data import Dataset, Role, Schema
 from pairloom.exchange.bundle import write_bundle
 from pairloom.exchange.fingerprints import entries
 from pairloom.exchange.importing import match, read_pairs
-from pairloom.exchange.pairs import pair_files
+from pairloom.exchange.pair_export import pair_files
 from pairloom.project import Commands, Kind, Link, Project
 
 AWKWARD_IDS = [

@@ -10,7 +10,7 @@ import scipy.io
 from pairloom.cli.export import PAIR_FORMATS
 from pairloom.exchange.formats import FORMATS
 from pairloom.exchange.importing import match, read_pairs
-from pairloom.exchange.pairs import left_out
+from pairloom.exchange.pair_export import left_out
 from pairloom.project import Commands, Link
 
 ABCD = pd.DataFrame({"id": list("abcd"), "x": [0, 1, 8, 9], "y": [0, 1, 0, 1]})

@@ -4,7 +4,7 @@ import pytest
 
 from pairloom.data import Dataset, Role, Schema
 from pairloom.insight.hidden_label import shown_columns, shown_id, shown_ids
-from pairloom.insight.rows import compare_rows, find_rows, row_card
+from pairloom.insight.row_cards import compare_rows, find_rows, row_card
 from pairloom.project import Project
 
 KINDS = np.repeat(["cat", "dog", "sea_lion"], 20)

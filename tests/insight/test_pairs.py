@@ -5,7 +5,7 @@ import pytest
 
 from pairloom.constraints import PairSet
 from pairloom.errors import InputError
-from pairloom.insight import pairs
+from pairloom.insight.pair_table import as_pairs, implied_by_others, pair_table, search_pairs
 from pairloom.project import Commands, Link
 
 
@@ -22,18 +22,18 @@ def test_implied_pairs_can_all_go_and_no_other_can(seed):
             PairSet.from_pairs(10, given[kept & same], given[kept & ~same]).implied(every).tolist()
         )
 
-    needed = ~pairs.implied_by_others(given, same)
+    needed = ~implied_by_others(given, same)
     assert knowledge(needed) == knowledge(np.ones(len(given), bool))
     for dropped in np.flatnonzero(needed):
         assert knowledge(needed & (np.arange(len(given)) != dropped)) != knowledge(needed)
 
 
 def test_the_table_holds_every_stored_pair_in_order(birds):
-    assert pairs.pair_table(birds.snapshot()).empty
+    assert pair_table(birds.snapshot()).empty
     links = [("b0", "gone", True), ("b0", "b1", True), ("b1", "b2", True), ("b0", "b2", False)]
     birds.commit("ann", "import", [Link(*each) for each in [*links, ("b2", "b0", True)]])
-    table = pairs.pair_table(birds.snapshot())
-    assert [pair[:3] for pair in pairs.as_pairs(table)][:4] == links
+    table = pair_table(birds.snapshot())
+    assert [pair[:3] for pair in as_pairs(table)][:4] == links
     flagged = {flag: table.index[table[flag]].tolist() for flag in table.columns[-4:]}
     assert flagged == {"unmatched": [0], "contradicts": [3], "implied": [4], "slip": []}
 
@@ -41,9 +41,9 @@ def test_the_table_holds_every_stored_pair_in_order(birds):
 def test_search_reads_ids_rows_authors_and_notes(birds):
     birds.commit("ann", "link", [Link("b10", "b11", True, note="Same nest (2)")])
     birds.commit("bob", "link", [Link("b1", "b70", False)])
-    table = pairs.pair_table(birds.snapshot())
+    table = pair_table(birds.snapshot())
     for query, found in {"b1": [1, 0], "NEST (": [0], "Bob": [1], "lake": [1], "?": []}.items():
-        assert pairs.search_pairs(birds, table, query).index.tolist() == found
+        assert search_pairs(birds, table, query).index.tolist() == found
 
 
 def test_a_note_does_not_confirm_and_a_flip_keeps_the_note(birds):
@@ -73,4 +73,4 @@ def test_only_an_unconfirmed_distrusted_pair_is_a_possible_slip(birds):
     birds.commit("ann", "import", [Link(a, b, True, confirmed) for a, b, confirmed in links])
     snapshot = birds.snapshot()
     snapshot.model.trust_ = {(0, 61): 0.1, (1, 62): 0.1, (2, 3): 0.9}
-    assert pairs.pair_table(snapshot)["slip"].tolist() == [True, False, False]
+    assert pair_table(snapshot)["slip"].tolist() == [True, False, False]

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 
 from pairloom.data import Dataset, Role, Schema, load_example
-from pairloom.insight.rows import compare_rows, find_rows, row_card
+from pairloom.insight.row_cards import compare_rows, find_rows, row_card
 from pairloom.project import Project
 
 

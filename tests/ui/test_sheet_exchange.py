@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 from pairloom.data import Dataset, Schema
-from pairloom.insight.sign_off import near_misses, review_order
+from pairloom.insight.review_order import near_misses, review_order
 from pairloom.insight.signed_off import signed_off
 from pairloom.project import Commands, Project, StorageError
+from pairloom.ui.review_page.page import ReviewPage
 from pairloom.ui.sheet.exchange import Exchange
-from pairloom.ui.sign_off.page import ReviewPage
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from pairloom.exchange.bundle import write_bundle
 from pairloom.exchange.files import open_output
 from pairloom.exchange.folders import folders_caption, save_folders, write_folders
 from pairloom.exchange.formats import FORMATS
-from pairloom.exchange.pairs import left_out, write_pairs
+from pairloom.exchange.pair_export import left_out, write_pairs
 from pairloom.exchange.project_file import write_project
 from pairloom.exchange.report import render_report
 from pairloom.exchange.rows import export_clusters, export_rows

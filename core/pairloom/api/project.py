@@ -18,7 +18,7 @@ from pairloom.data.wording import listed
 from pairloom.errors import InputError
 from pairloom.exchange.formats.sheet import csv_table
 from pairloom.exchange.importing import import_file
-from pairloom.exchange.pairs import pair_frame
+from pairloom.exchange.pair_export import pair_frame
 from pairloom.exchange.rows import cluster_columns
 from pairloom.project import Commands, Kind, Library, Project, Snapshot
 from pairloom.project.changes import ByHand

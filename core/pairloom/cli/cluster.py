@@ -4,14 +4,14 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pairloom.cli.output import say, show_progress
-from pairloom.cli.source import (
+from pairloom.cli.data_options import (
     add_method_option,
     add_source_options,
     cluster_count,
     load_source,
     source_files,
 )
+from pairloom.cli.output import say, show_progress
 from pairloom.errors import InputError
 from pairloom.exchange.files import open_output
 

@@ -6,8 +6,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pairloom.cli.data_options import add_source_options, load_source, source_files
 from pairloom.cli.output import say, show_progress
-from pairloom.cli.source import add_source_options, load_source, source_files
 from pairloom.errors import InputError
 from pairloom.exchange.files import open_output
 

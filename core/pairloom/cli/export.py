@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pairloom.cli.data_options import add_reading_options, reading, source_files
 from pairloom.cli.output import say, show_progress
-from pairloom.cli.source import add_reading_options, reading, source_files
 from pairloom.errors import InputError
 
 if TYPE_CHECKING:

@@ -10,14 +10,14 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from pairloom.cli.output import say
-from pairloom.cli.source import (
+from pairloom.cli.data_options import (
     add_method_option,
     add_source_options,
     cluster_count,
     given_columns,
     reading,
 )
+from pairloom.cli.output import say
 
 FLAGS_HELP = "Streamlit's flags pass through to the app, for example --server.port 9000."
 LOOPBACK = ("localhost", "127.0.0.1", "::1")

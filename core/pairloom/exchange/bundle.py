@@ -23,7 +23,7 @@ from pairloom.exchange import fingerprints, saved_clusters
 from pairloom.exchange.formats import FORMATS, read_file
 from pairloom.exchange.formats.documents import parse_json
 from pairloom.exchange.formats.pair_file import PairFile, check_size
-from pairloom.exchange.pairs import pair_files
+from pairloom.exchange.pair_export import pair_files
 from pairloom.exchange.rows import cluster_table, current
 from pairloom.exchange.spreadsheet import unguarded
 from pairloom.exchange.tables import csv_bytes, write_table

@@ -21,7 +21,7 @@ from pairloom.insight.contrast import (
 )
 from pairloom.insight.geometry import Centres, exemplars, members_by_cluster
 from pairloom.insight.hidden_label import shown_columns
-from pairloom.insight.rows import take_rows
+from pairloom.insight.row_cards import take_rows
 from pairloom.insight.shares import share_of_rows
 from pairloom.numeric.sampling import thinned
 from pairloom.project import Project, Snapshot

@@ -18,7 +18,7 @@ from pairloom.insight.geometry import membership_matrix
 from pairloom.insight.hidden_label import shown_columns
 from pairloom.insight.phrases import count_phrases
 from pairloom.insight.ranks import rank_groups
-from pairloom.insight.rows import take_rows
+from pairloom.insight.row_cards import take_rows
 from pairloom.numeric.blocks import Matrix
 from pairloom.project.source import Source
 

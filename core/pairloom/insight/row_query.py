@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from pairloom.data.cells import parse_numbers, trimmed
 from pairloom.insight.column_values import Column, alphabetical, column_of
 from pairloom.insight.hidden_label import shown_ids
-from pairloom.insight.rows import find_rows
+from pairloom.insight.row_cards import find_rows
 from pairloom.project import ASIDE, Project, Snapshot
 
 UNSURE_BELOW = 0.6

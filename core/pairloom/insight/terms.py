@@ -16,7 +16,7 @@ from pairloom.data.features.words import joined_text
 from pairloom.insight.contrast import number_columns
 from pairloom.insight.geometry import membership_matrix
 from pairloom.insight.phrases import count_phrases
-from pairloom.insight.rows import take_rows
+from pairloom.insight.row_cards import take_rows
 from pairloom.numeric.sampling import thinned
 from pairloom.project.source import Source
 

@@ -1,10 +1,10 @@
 """Rows named by what is in them, for messages that would otherwise give only their ids."""
 
 from pairloom.errors import InputError
-from pairloom.insight.rows import row_card
+from pairloom.insight.row_cards import row_card
 from pairloom.project import Conflict, Pair, Project
 from pairloom.project.pairs import ConflictError
-from pairloom.ui.rows import preview, shortened
+from pairloom.ui.row_html import preview, shortened
 from pairloom.ui.text import counted, kind_name
 
 QUOTED_CHARACTERS = 60

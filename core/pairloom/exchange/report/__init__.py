@@ -16,7 +16,7 @@ from pairloom.exchange.rows import current
 from pairloom.insight.audit import latest_verdict
 from pairloom.insight.clusters import ClusterProfile, describe_clusters
 from pairloom.insight.naming import suggested_names
-from pairloom.insight.rows import row_card
+from pairloom.insight.row_cards import row_card
 from pairloom.insight.shares import percent, share_of_rows
 from pairloom.insight.themes import given_themes
 from pairloom.project import Project

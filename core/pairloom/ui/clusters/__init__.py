@@ -15,7 +15,7 @@ from pairloom.ui.clusters.dialogs import draw_dialogs
 from pairloom.ui.clusters.drilling import follow_link_inside, others_inside
 from pairloom.ui.clusters.themes import themes_view
 from pairloom.ui.frame import Visit
-from pairloom.ui.review import current_page, empty_state, heading, load_styles, save
+from pairloom.ui.page_parts import current_page, empty_state, heading, load_styles, save
 from pairloom.ui.state import widget_value
 from pairloom.ui.text import counted
 

@@ -11,7 +11,7 @@ from pairloom.ui.clusters.content import BRIEF, cluster_content, cluster_title
 from pairloom.ui.clusters.dialogs import DETAILS, MERGE
 from pairloom.ui.clusters.drilling import go_inside
 from pairloom.ui.frame import Visit, go
-from pairloom.ui.review import feedback, save
+from pairloom.ui.page_parts import feedback, save
 from pairloom.ui.state import widget_value
 from pairloom.ui.text import counted
 

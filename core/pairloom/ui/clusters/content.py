@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from pairloom.insight.clusters import ClusterProfile
 from pairloom.insight.contrast import Trait
-from pairloom.insight.rows import row_card, row_values
+from pairloom.insight.row_cards import row_card, row_values
 from pairloom.insight.shares import percent
 from pairloom.project import Project, Snapshot
 from pairloom.ui.markup import Html, join, tag
 from pairloom.ui.palette import cluster_colour
-from pairloom.ui.rows import PREVIEW_CHARACTERS, dot, preview, shortened, thumbnail
+from pairloom.ui.row_html import PREVIEW_CHARACTERS, dot, preview, shortened, thumbnail
 from pairloom.ui.text import counted
 
 

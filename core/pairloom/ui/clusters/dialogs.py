@@ -19,7 +19,7 @@ from pairloom.ui.clusters.content import (
 )
 from pairloom.ui.frame import Visit
 from pairloom.ui.markup import join
-from pairloom.ui.review import Dialog, report_back, save
+from pairloom.ui.page_parts import Dialog, report_back, save
 from pairloom.ui.state import widget_value
 
 DETAILS = Dialog("A closer look", "medium")

@@ -15,7 +15,7 @@ from pairloom.ui.clusters.content import cluster_label, cluster_name, suggested
 from pairloom.ui.clusters.drilling import go_inside
 from pairloom.ui.frame import Visit, go
 from pairloom.ui.markup import Html, join, tag
-from pairloom.ui.review import Dialog, current_page, save
+from pairloom.ui.page_parts import Dialog, current_page, save
 from pairloom.ui.text import counted
 
 PER_PAGE = 24

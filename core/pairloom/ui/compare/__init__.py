@@ -14,7 +14,7 @@ from pairloom.ui.compare.sides import Side, choose_sides
 from pairloom.ui.compare.table import marker_table
 from pairloom.ui.export.files import download, stem
 from pairloom.ui.frame import Visit
-from pairloom.ui.review import current_page, empty_state, heading, load_styles
+from pairloom.ui.page_parts import current_page, empty_state, heading, load_styles
 from pairloom.ui.state import remember
 from pairloom.ui.text import counted, plain
 

@@ -17,7 +17,7 @@ from pairloom.ui.encoder.tabs import evidence_tabs
 from pairloom.ui.encoder.work import Work, latest, start, work_on
 from pairloom.ui.frame import Visit
 from pairloom.ui.markup import tag
-from pairloom.ui.review import empty_state, heading, load_styles
+from pairloom.ui.page_parts import empty_state, heading, load_styles
 from pairloom.ui.text import plain
 
 POLL_SECONDS = 0.4

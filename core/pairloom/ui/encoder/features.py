@@ -11,7 +11,7 @@ from pairloom.ui.encoder.work import use_codes
 from pairloom.ui.frame import Visit
 from pairloom.ui.home.preview import progress_bar
 from pairloom.ui.markup import tag
-from pairloom.ui.review import save
+from pairloom.ui.page_parts import save
 from pairloom.ui.state import remember
 
 EFFECT = (

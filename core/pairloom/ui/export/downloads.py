@@ -8,7 +8,7 @@ import streamlit as st
 from pairloom.exchange.bundle import write_bundle
 from pairloom.exchange.folders import folders_caption, has_picture_files, write_folders
 from pairloom.exchange.formats import FORMATS
-from pairloom.exchange.pairs import left_out, pair_frame, write_pairs
+from pairloom.exchange.pair_export import left_out, pair_frame, write_pairs
 from pairloom.exchange.project_file import write_project
 from pairloom.exchange.report import render_report
 from pairloom.exchange.rows import export_clusters

@@ -10,7 +10,7 @@ from pairloom.data.wording import counted
 from pairloom.errors import InputError
 from pairloom.project.library import Listing
 from pairloom.ui.frame import Visit, go
-from pairloom.ui.review import current_page
+from pairloom.ui.page_parts import current_page
 from pairloom.ui.text import plain
 
 SEARCH_FROM, PER_PAGE = 9, 50

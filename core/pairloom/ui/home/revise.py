@@ -17,7 +17,7 @@ from pairloom.ui.home import preview
 from pairloom.ui.home.confirm import review
 from pairloom.ui.home.forecast import forecast
 from pairloom.ui.home.upload import Upload, reading_options, uploader
-from pairloom.ui.review import feedback, report_back, undo_and_redo
+from pairloom.ui.page_parts import feedback, report_back, undo_and_redo
 from pairloom.ui.state import remember
 from pairloom.ui.text import plain
 

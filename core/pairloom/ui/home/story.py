@@ -8,7 +8,7 @@ from pairloom.data import EXAMPLES, load_example, row_image
 from pairloom.data.tiles import N_TILES, tiles
 from pairloom.ui.goal import GOALS
 from pairloom.ui.markup import Html, tag
-from pairloom.ui.rows import image_source
+from pairloom.ui.row_html import image_source
 
 PER_GROUP = 6
 LEAD = f"{N_TILES} tiles sort themselves by colour. A few answers teach them another way."

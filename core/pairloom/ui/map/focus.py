@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from pairloom.errors import InputError
-from pairloom.insight.rows import find_rows
+from pairloom.insight.row_cards import find_rows
 from pairloom.project import ASIDE, Project, Snapshot
 from pairloom.project.redrawing import KEY_PREFIX, redrawn_map
 from pairloom.ui.map import paint

@@ -6,7 +6,7 @@ from pairloom.insight.shares import share_of_rows
 from pairloom.project import Project, Snapshot
 from pairloom.ui.map.panels import page_link
 from pairloom.ui.markup import Content, Html, button, tag
-from pairloom.ui.rows import shortened
+from pairloom.ui.row_html import shortened
 from pairloom.ui.text import counted
 
 LABELS_OFFERED = "labels_offered"

@@ -13,7 +13,7 @@ from pairloom.project import ASIDE, Project, Snapshot
 from pairloom.project.snapshot import NOTHING_TO_COMPARE
 from pairloom.ui.markup import Html, button, join, tag
 from pairloom.ui.palette import ASIDE_COLOUR, cluster_colour
-from pairloom.ui.rows import image_source, shortened
+from pairloom.ui.row_html import image_source, shortened
 
 BY_CLUSTER, BY_CONFIDENCE, BY_COLUMN, BY_GENE = "cluster", "confidence", "column:", "gene:"
 COLOURS_PER_SHAPE, SHAPES = 12, 4

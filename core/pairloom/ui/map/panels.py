@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pairloom.insight.rows import row_card
+from pairloom.insight.row_cards import row_card
 from pairloom.project import Pair, Project, Snapshot
 from pairloom.ui.map.paint import row_swatch
 from pairloom.ui.markup import Content, Html, button, join, tag
-from pairloom.ui.rows import preview, row_html, thumbnail
+from pairloom.ui.row_html import preview, row_html, thumbnail
 from pairloom.ui.text import kind_name
 
 HOVERED_FIELDS = 6

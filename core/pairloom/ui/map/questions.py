@@ -9,7 +9,7 @@ from pairloom.ui.map.name_field import name_field
 from pairloom.ui.map.paint import swatch
 from pairloom.ui.map.panels import Panel, body, page_link
 from pairloom.ui.markup import Content, Html, button, join, tag
-from pairloom.ui.rows import comparison_html, row_html
+from pairloom.ui.row_html import comparison_html, row_html
 
 KINDS: dict[QuestionKind, str] = {"auto": "Auto", "pair": "Pairs", "name": "Names"}
 

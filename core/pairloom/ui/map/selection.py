@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from pairloom.insight.clusters import describe_clusters
-from pairloom.insight.rows import row_card
+from pairloom.insight.row_cards import row_card
 from pairloom.numeric.sampling import thinned
 from pairloom.project import ASIDE, Pair, Project, Snapshot
 from pairloom.ui.map.focus import Focus
@@ -14,7 +14,7 @@ from pairloom.ui.map.name_field import name_field
 from pairloom.ui.map.paint import row_swatch, swatch
 from pairloom.ui.map.panels import Panel, body, link_line, membership, page_link, removal
 from pairloom.ui.markup import Html, button, heading, join, tag
-from pairloom.ui.rows import comparison_html, preview, row_html, thumbnail
+from pairloom.ui.row_html import comparison_html, preview, row_html, thumbnail
 from pairloom.ui.text import counted, kind_name
 
 LISTED_ROWS, LISTED_NEIGHBOURS, LISTED_PAIRS = 30, 5, 8

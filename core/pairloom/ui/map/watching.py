@@ -9,7 +9,7 @@ from pairloom.project.simulation import Simulation
 from pairloom.ui.map.panels import Panel, body
 from pairloom.ui.map.session import MapSession
 from pairloom.ui.markup import Html, button, heading, join, tag
-from pairloom.ui.rows import comparison_html, row_html
+from pairloom.ui.row_html import comparison_html, row_html
 from pairloom.ui.text import counted
 
 ANSWERS, PAUSE_MS = 60, 450

@@ -6,12 +6,12 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
-from pairloom.insight.pairs import as_pairs, pair_table, search_pairs
+from pairloom.insight.pair_table import as_pairs, pair_table, search_pairs
 from pairloom.project import Snapshot
 from pairloom.ui.frame import Visit, go
+from pairloom.ui.page_parts import current_page, empty_state, heading, load_styles, save
 from pairloom.ui.pairs.conflicts import conflict_panel
 from pairloom.ui.pairs.lines import NOTE, edit_note, pair_list
-from pairloom.ui.review import current_page, empty_state, heading, load_styles, save
 from pairloom.ui.text import counted
 
 PER_PAGE = 15

@@ -5,8 +5,8 @@ import streamlit as st
 from pairloom.project import Conflict, Pair, Snapshot
 from pairloom.ui.frame import Visit
 from pairloom.ui.markup import tag
+from pairloom.ui.page_parts import current_page, save
 from pairloom.ui.pairs.lines import line, pair_html, pair_name
-from pairloom.ui.review import current_page, save
 from pairloom.ui.row_words import conflict_in_words, pair_in_words
 
 LINKS_PER_PAGE = 8

@@ -11,14 +11,14 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pairloom.insight.pairs import as_pairs
+from pairloom.insight.pair_table import as_pairs
 from pairloom.project import Commands, Pair, Project, Snapshot
 from pairloom.project.cache import content_key
 from pairloom.ui.frame import Visit, go
 from pairloom.ui.markup import Html, tag
-from pairloom.ui.review import Dialog, save
+from pairloom.ui.page_parts import Dialog, save
+from pairloom.ui.row_html import row_chip
 from pairloom.ui.row_words import pair_in_words
-from pairloom.ui.rows import row_chip
 from pairloom.ui.text import kind_name
 
 NOTE = Dialog("Note on this pair")

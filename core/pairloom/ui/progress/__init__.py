@@ -10,9 +10,9 @@ from pairloom.insight.trend import Advice, Trend
 from pairloom.project import Snapshot
 from pairloom.ui.frame import Visit, go
 from pairloom.ui.markup import tag
+from pairloom.ui.page_parts import heading, load_styles
 from pairloom.ui.progress.audit import audit_question, audit_summary
 from pairloom.ui.progress.charts import trend_charts
-from pairloom.ui.review import heading, load_styles
 from pairloom.ui.text import counted
 
 

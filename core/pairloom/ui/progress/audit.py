@@ -7,8 +7,8 @@ from pairloom.insight.accuracy import Estimate
 from pairloom.project import Kind
 from pairloom.ui.frame import Visit
 from pairloom.ui.markup import Html, tag
-from pairloom.ui.review import attempt, report_back, save
-from pairloom.ui.rows import comparison_html
+from pairloom.ui.page_parts import attempt, report_back, save
+from pairloom.ui.row_html import comparison_html
 from pairloom.ui.text import counted
 
 ANSWERS = (("Same", "S", True), ("Different", "D", False), ("Not sure", "N", None))

@@ -9,7 +9,7 @@ from pairloom.insight.row_query import CLUSTER, COLUMN, STATE, THEME, Matches
 from pairloom.project import Project
 from pairloom.ui.markup import Content, Html, join, tag
 from pairloom.ui.row_browser.view import listed_columns
-from pairloom.ui.rows import dot
+from pairloom.ui.row_html import dot
 from pairloom.ui.sheet.exchange import View
 
 BINS = 24

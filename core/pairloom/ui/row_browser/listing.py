@@ -6,7 +6,7 @@ from pairloom.insight.row_query import CLUSTER, COLUMN, ROW, SURE
 from pairloom.project import ASIDE, Project, Snapshot
 from pairloom.ui.markup import Content, Html, join, tag
 from pairloom.ui.row_browser.view import listed_columns
-from pairloom.ui.rows import dot
+from pairloom.ui.row_html import dot
 from pairloom.ui.sheet.exchange import View
 from pairloom.ui.sheet.listing import Entry, gallery, has_pictures, readable_columns, table
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from pairloom.project import Project
 from pairloom.ui.markup import Content, Html, join, tag
-from pairloom.ui.rows import row_html
+from pairloom.ui.row_html import row_html
 from pairloom.ui.text import describe
 
 PER_PAGE = 120

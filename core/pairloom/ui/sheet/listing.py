@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from pairloom.data import Role, has_images, row_image
 from pairloom.insight.hidden_label import shown_columns, shown_ids
-from pairloom.insight.rows import row_card, row_values
+from pairloom.insight.row_cards import row_card, row_values
 from pairloom.project import Project
 from pairloom.ui.markup import Content, Html, tag
-from pairloom.ui.rows import PREVIEW_CHARACTERS, image_source, preview, shortened
+from pairloom.ui.row_html import PREVIEW_CHARACTERS, image_source, preview, shortened
 
 READABLE = (Role.TEXT, Role.NUMBER, Role.CATEGORY, Role.DISPLAY)
 ONE_LINE = 32  # characters; a longer cell wraps

@@ -10,12 +10,12 @@ from PIL import Image, ImageOps
 from pairloom.cluster.estimator import MAX_CLUSTERS
 from pairloom.data import FEATURE_ROLES, Role, row_image
 from pairloom.insight.clusters import describe_clusters
-from pairloom.insight.rows import row_card
-from pairloom.insight.sign_off import near_misses
+from pairloom.insight.review_order import near_misses
+from pairloom.insight.row_cards import row_card
 from pairloom.project import Project, Snapshot
 from pairloom.ui.markup import Html, button, join, tag
 from pairloom.ui.palette import cluster_colour
-from pairloom.ui.rows import image_source, preview
+from pairloom.ui.row_html import image_source, preview
 from pairloom.ui.sheet.listing import Entry, gallery, has_pictures, readable_columns, table
 
 CHOICES, COLUMNS = 3, 6
@@ -42,7 +42,7 @@ def faces(project: Project, snapshot: Snapshot) -> Html:
     return tag("style", Html("".join(rules)))
 
 
-def members(
+def listing(
     project: Project,
     snapshot: Snapshot,
     suggested: Mapping[int, str],

@@ -6,8 +6,8 @@ from pairloom.insight.clusters import describe_clusters
 from pairloom.insight.signed_off import signed_off
 from pairloom.project import Project, Snapshot
 from pairloom.ui.markup import Html, button, join, tag
+from pairloom.ui.review_page.members import cluster_label
 from pairloom.ui.sheet.controls import footer, part
-from pairloom.ui.sign_off.rows import cluster_label
 from pairloom.ui.text import counted
 
 KEYS = "Arrows go from row to row, Space marks one, and 1 to 3 send it to a cluster."

@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 
-from pairloom.insight.rows import RowCard, compare_rows, row_card
+from pairloom.insight.row_cards import RowCard, compare_rows, row_card
 from pairloom.project import Project, Snapshot
 from pairloom.ui.markup import Html, tag
 from pairloom.ui.palette import cluster_colour

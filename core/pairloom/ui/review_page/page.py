@@ -6,14 +6,14 @@ import numpy as np
 
 from pairloom.errors import InputError
 from pairloom.insight.naming import suggested_names
-from pairloom.insight.sign_off import least_sure_first, review_order
+from pairloom.insight.review_order import least_sure_first, review_order
 from pairloom.project import Commands, Project, Snapshot
 from pairloom.project.reviewing import Corrections
 from pairloom.ui.markup import Html
+from pairloom.ui.review_page import members, outline
 from pairloom.ui.sheet.controls import name_list, page_of, pager
 from pairloom.ui.sheet.exchange import UNKNOWN, Drawing, Event, View
 from pairloom.ui.sheet.memo import Memo
-from pairloom.ui.sign_off import outline, rows
 from pairloom.ui.text import counted
 
 
@@ -58,21 +58,21 @@ class ReviewPage:
             "progress": outline.progress(snapshot),
             "queue": outline.queue(snapshot, suggested, waiting, cluster),
             "names": name_list(snapshot.names.values()),
-            "faces": rows.faces(project, snapshot),
+            "faces": members.faces(project, snapshot),
         } | dict.fromkeys(["about", "tools", "rows", "pager", "additions"], Html())
         settled = {**view, "cluster": cluster, "onward": False, "back": False}
         if cluster is None:
             return Drawing(parts | {"rows": outline.finished(snapshot)}, settled, {"cluster": None})
 
-        members = self._steady_order(snapshot, cluster, view.get("round"))
+        rows = self._steady_order(snapshot, cluster, view.get("round"))
         wanted = view.get("page", 0) if cluster == view.get("cluster") else 0
-        settled["page"], shown = page_of(len(members), wanted)
+        settled["page"], shown = page_of(len(rows), wanted)
         parts |= {
             "about": outline.about(project, snapshot, cluster),
             "tools": outline.tools(snapshot, cluster),
-            "rows": rows.members(project, snapshot, suggested, cluster, members[shown]),
-            "pager": pager(len(members), wanted),
-            "additions": rows.additions(project, snapshot, suggested, cluster),
+            "rows": members.listing(project, snapshot, suggested, cluster, rows[shown]),
+            "pager": pager(len(rows), wanted),
+            "additions": members.additions(project, snapshot, suggested, cluster),
         }
         facts = {
             "cluster": cluster,

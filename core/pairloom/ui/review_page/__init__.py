@@ -1,8 +1,8 @@
 """The Review page: look through one cluster, correct it, name it, sign it off, and go on."""
 
 from pairloom.ui.frame import Visit
+from pairloom.ui.review_page.page import ReviewPage
 from pairloom.ui.sheet import show_sheet
-from pairloom.ui.sign_off.page import ReviewPage
 
 
 def review_page(visit: Visit) -> None:

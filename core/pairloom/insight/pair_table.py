@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 from pairloom.cluster import SLIP_TRUST
 from pairloom.constraints.pairs import components
 from pairloom.insight.hidden_label import shown_ids
-from pairloom.insight.rows import find_rows
+from pairloom.insight.row_cards import find_rows
 from pairloom.project import Pair, Project, Snapshot
 from pairloom.project.pairs import pair_key
 
