@@ -8,11 +8,12 @@ import scipy.sparse as sp
 
 from pairloom.constraints import PairSet
 from pairloom.graph.cells import Cells
-from pairloom.graph.weights import as_sparse
+from pairloom.graph.weights import as_sparse, indicator
 
 FOLDS = 4
 CONFIRMED_WEIGHT = 3.0
 DAMPING = 0.25
+COHESIVE, SHARED = 0.75, 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +42,9 @@ class Evidence:
         nodes: np.ndarray,
         present: np.ndarray,
         firmness: np.ndarray,
-        tests: np.ndarray | bool = True,
+        judges: np.ndarray | bool = True,
     ) -> Self:
-        """The names of rows that are not `tests` shape the runs, but do not judge them."""
+        """The names of rows that are not `judges` shape the runs, but do not judge them."""
         n, n_names, fold = len(pairs.rows), len(pairs.names), nodes % FOLDS
         ends = np.searchsorted(pairs.rows, pairs.pairs)
         live = present[ends].all(axis=1) & np.not_equal(*nodes[ends.T])
@@ -85,7 +86,7 @@ class Evidence:
         pulls = _sparse(values, a + size * folds, b + size * folds, (FOLDS * size,) * 2)
 
         # To judge the runs by, each named row is paired with a namesake and with any other.
-        named = np.flatnonzero(present & tests & (pairs.name >= 0))
+        named = np.flatnonzero(present & judges & (pairs.name >= 0))
         shuffled = named[np.argsort(nodes[named], kind="stable")]
         for chain in (shuffled[np.argsort(pairs.name[shuffled], kind="stable")], shuffled):
             links = np.column_stack([chain[1:], chain[:-1]])
@@ -106,6 +107,20 @@ class Evidence:
         half[sums.row, sums.col % len(cells)] = sums.data * (sums.row != sums.col)
         folds = half.reshape(FOLDS, len(cells), -1)
         return np.ascontiguousarray(folds + folds.transpose(0, 2, 1))
+
+
+def against_first_map(name: np.ndarray, nodes: np.ndarray, votes: np.ndarray | None) -> np.ndarray:
+    """Tell which rows have a name that joins clusters of the first map, or divides one."""
+    named = name >= 0
+    if votes is None or not named.any():
+        return named
+    members, own = indicator(name[named], name.max() + 1).T, votes[nodes[named]]
+    sizes = np.maximum(members.sum(axis=1), 1)
+    means = members @ own / sizes[:, None]
+    joined = means @ means.T
+    joins = np.diag(joined) < COHESIVE * (members @ np.square(own).sum(axis=1)) / sizes
+    np.fill_diagonal(joined, 0)
+    return named & (joins | (joined.max(axis=1) > SHARED))[name]
 
 
 def _sparse(

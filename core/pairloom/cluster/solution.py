@@ -11,7 +11,7 @@ from pairloom.cluster.classes import Classes
 from pairloom.cluster.classifier import Classifier
 from pairloom.cluster.consensus import Consensus
 from pairloom.cluster.discriminant import sharpened, sharpening
-from pairloom.cluster.evidence import Evidence
+from pairloom.cluster.evidence import Evidence, against_first_map
 from pairloom.cluster.precomputed import Precomputed
 from pairloom.cluster.reference import printed_scores
 from pairloom.cluster.rounding import fill_empty_clusters, remnants, round_answered
@@ -61,7 +61,8 @@ class Solution:
         live = live if live.any() else ~live
         ensemble = pre.ensemble(count, live)
 
-        evidence = Evidence.from_pairs(pairs, nodes, present, ensemble.firmness, tests)
+        judges = tests | against_first_map(pairs.name, nodes, ensemble.unaided_votes)
+        evidence = Evidence.from_pairs(pairs, nodes, present, ensemble.firmness, judges)
         consensus = Consensus.find(ensemble, evidence, live)
         factors = sharpening(geometry.views[0], consensus.votes, live)
         votes = sharpened(consensus.votes, factors)
