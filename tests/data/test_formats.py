@@ -209,6 +209,17 @@ def test_packed_files_are_measured_before_they_are_kept(read, make_zip, monkeypa
         read(parquet, "t.parquet")
 
 
+@pytest.mark.parametrize(
+    ("line", "unit"), [(b"1,2\n", "rows"), (b"1," * 999 + b"1\n", "cells"), (b"1", "one line")]
+)
+def test_an_oversized_gzip_is_refused_before_it_is_held(read, monkeypatch, line, unit):
+    monkeypatch.setattr(limits, "MAX_CELLS", 20_000_000)
+    monkeypatch.setattr(limits, "MAX_LOOSE_BYTES", 40_000_000)
+    packed = gzip.compress(line * (4_000_000 // len(line))) * 50
+    with refused_cheaply(unit):
+        read(packed, "t.csv.gz")
+
+
 def test_stated_sizes_are_checked_before_room_is_made(read):
     header = {"descr": "<f8", "fortran_order": False, "shape": (10**6, 10**6)}
     with refused_cheaply("cells"):

@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -18,11 +17,9 @@ from pairloom.data import (
     column_numbers,
     column_text,
     guess_schema,
-    limits,
     pack,
     unpack,
 )
-from pairloom.errors import InputError
 
 RANDOM = np.random.default_rng(0)
 FRAME = pd.DataFrame(RANDOM.normal(size=(12, 2)).round(3), columns=["x", "y"])
@@ -149,22 +146,6 @@ def test_with_several_vector_columns_the_user_chooses(read, save):
     np.testing.assert_allclose(dataset.vectors, body, atol=1e-6)
     assert json.loads(dataset.table["title"][0]) == title[0].tolist()
     np.testing.assert_array_equal(read(content, "t", like=dataset).vectors, dataset.vectors)
-
-
-@pytest.mark.parametrize(
-    ("line", "unit"), [(b"1,2\n", "rows"), (b"1," * 999 + b"1\n", "cells"), (b"1", "one line")]
-)
-def test_an_oversized_gzip_is_refused_before_it_is_held(read, monkeypatch, line, unit):
-    monkeypatch.setattr(limits, "MAX_CELLS", 20_000_000)
-    monkeypatch.setattr(limits, "MAX_LOOSE_BYTES", 40_000_000)
-    packed = gzip.compress(line * (4_000_000 // len(line))) * 50
-    tracemalloc.start()
-    try:
-        with pytest.raises(InputError, match=f"too large.*{unit}"):
-            read(packed, "t.csv.gz")
-        assert tracemalloc.get_traced_memory()[1] < 25_000_000
-    finally:
-        tracemalloc.stop()
 
 
 def test_the_next_run_removes_a_killed_upload_but_not_a_live_one(tmp_path):
