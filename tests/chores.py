@@ -1,8 +1,10 @@
 """Work for the tests of worker processes, which can only run what they can import."""
 
 import os
-import signal
+import sys
 import time
+
+import psutil
 
 
 def echo(value, progress):
@@ -19,11 +21,16 @@ def linger(progress):
     time.sleep(120)
 
 
+def look_around(progress):
+    """The worker's priority, and what a library would find on its standard input."""
+    return psutil.Process().nice(), sys.stdin.read()
+
+
 def die(progress, unless=None):
     """Be killed, as by a system short of memory, but only once if given a file to mark."""
     if unless and unless.exists():
         return "second try"
     if unless:
         unless.touch()
-    os.kill(os.getpid(), signal.SIGKILL)
+    psutil.Process().kill()
     return None

@@ -14,6 +14,7 @@ from pairloom.graph.neighbours import nearest_neighbours
 from pairloom.layout import umap_layout
 from pairloom.project import jobs
 from pairloom.project.cache import ArrayCache
+from pairloom.project.worker import NICENESS
 
 
 def ended(job):
@@ -67,6 +68,15 @@ def test_the_result_comes_back():
 def test_a_failure_is_put_in_words(error, message):
     job = ended(jobs.submit(chores.fail, error))
     assert (job.state, job.message) == ("failed", message)
+
+
+def test_a_worker_gives_way_to_the_server_and_leaves_standard_input_free():
+    priority, typed = ended(jobs.submit(chores.look_around)).result
+    if sys.platform == "win32":
+        assert priority == psutil.BELOW_NORMAL_PRIORITY_CLASS
+    else:
+        assert priority == min(psutil.Process().nice() + NICENESS, 19)
+    assert typed == ""
 
 
 def test_work_that_cannot_be_sent_fails_and_frees_its_place():
