@@ -33,12 +33,14 @@ def umap_layout(
 
 
 def compile_umap(progress: Progress) -> None:
-    """Load UMAP and run each of its code paths, which numba compiles once and keeps on disk."""
-    progress(0.0, "Preparing to refine the map (a minute or two, the first time)")
-    for n in (50, 6000):
-        points = np.random.default_rng(0).random((n, 3), np.float32)
-        distinct = Distinct.of(points, nearest_neighbours(points, N_NEIGHBOURS))
-        _optimise(distinct, points[:, :2].copy(), 0, lambda share, message: None, n_epochs=22)
+    """Start a map of ordinary size, for which numba compiles UMAP once and keeps it on disk.
+
+    The first tiny map and the first large one each compile a little more, which holds up no other.
+    """
+    progress(0.0, "Preparing to refine the map (up to a minute, the first time)")
+    points = np.random.default_rng(0).random((1100, 3), np.float32)
+    distinct = Distinct.of(points, nearest_neighbours(points, N_NEIGHBOURS))
+    _optimise(distinct, points[:, :2].copy(), 0, lambda share, message: None, n_epochs=22)
 
 
 def _optimise(
@@ -53,7 +55,7 @@ def _optimise(
     # UMAP counts each row as its own first neighbour, and expects distances of ordinary size.
     rows = np.column_stack([np.arange(n, dtype=np.int32), distinct.rows])
     distances = np.pad(distinct.distances / (distinct.distances.max() or 1), [(0, 0), (1, 0)])
-    graph = umap.fuzzy_simplicial_set(
+    directed = umap.fuzzy_simplicial_set(
         start,
         rows.shape[1],
         random_state,
@@ -61,7 +63,10 @@ def _optimise(
         knn_indices=rows,
         knn_dists=distances,
         compatibility_layout=False,
-    )[0]
+        apply_set_operations=False,  # its own union takes nine seconds to compile
+    )[0].tocsr()
+    reverse = directed.T.tocsr()
+    graph = directed + reverse - directed.multiply(reverse)
     # Few rows are drawn as large dots, which need room if each is to be clicked.
     a, b = umap.find_ab_params(spread=1.0, min_dist=0.4 if n <= 5000 else 0.1)
     return umap.simplicial_set_embedding(

@@ -17,6 +17,7 @@ import numpy as np
 
 from pairloom.graph.neighbours import Neighbours
 from pairloom.layout import compile_umap, learned_layout, umap_layout
+from pairloom.layout.lean_import import import_umap_lean
 from pairloom.numeric.progress import Progress
 from pairloom.project.cache import ArrayCache
 
@@ -197,19 +198,28 @@ def warm_up() -> Job:
 
 @once
 def _warming() -> Job:
-    return _maps.start((compile_umap, (), {}))
+    return _maps.start(_drawing(compile_umap))
+
+
+def _drawing(*call: Any) -> tuple:
+    return _draw, call, {}
+
+
+def _draw(function: Callable[..., Any], *args: Any, progress: Progress) -> Any:
+    import_umap_lean()
+    return function(*args, progress)
 
 
 def start_redrawing(points: np.ndarray, seed: int) -> Job:
     """The job whose result is a UMAP map of points in the learned metric."""
-    return _maps.start((learned_layout, (points, seed), {}), warm_up())
+    return _maps.start(_drawing(learned_layout, points, seed), warm_up())
 
 
 def start_layout(
     embedding: np.ndarray, neighbours: Neighbours, seed: int, cache: ArrayCache | None, key: str
 ) -> Job:
     """The job whose result is the UMAP map: done already if cached, shared if under way."""
-    call: tuple = (umap_layout, (embedding, neighbours, seed), {})
+    call = _drawing(umap_layout, embedding, neighbours, seed)
     if cache is None:
         return _maps.start(call, warm_up())
     with _layouts_lock:
