@@ -4,7 +4,7 @@ import re
 from playwright.sync_api import expect
 
 from harness import STREAMLIT, Server, settle
-from oidc_provider import CLIENT, Provider
+from oidc_provider import CLIENT, oidc_server
 from pairloom.data import load_example
 from pairloom.project import Library
 
@@ -115,35 +115,38 @@ def test_a_chosen_name_stays_with_its_browser(server, new_page):
 def test_oidc_admits_only_listed_and_verified_people(home, new_page):
     project_id = stored_project(home)
     server = Server(home)
-    with Provider() as provider:
-        auth = {
-            "redirect_uri": f"{server.url}/oauth2callback",
+    way_back = f"{server.url}/oauth2callback"
+    with oidc_server(way_back) as provider:
+        auth = CLIENT | {
+            "redirect_uri": way_back,
             "cookie_secret": "a cookie secret for tests, and for nothing else",
-            "client_id": CLIENT,
-            "client_secret": "unused",
-            "server_metadata_url": f"{provider.url}/metadata",
+            "server_metadata_url": provider,
             "allowed_emails": ["listed@example.org"],
+            "expose_tokens": "access",
         }
         secrets = home / "secrets.toml"
         secrets.write_text("[auth]\n" + "\n".join(f"{k}={json.dumps(v)}" for k, v in auth.items()))
         server.command.append(f"--secrets.files={secrets}")
 
-        def arrive(email, verified):
-            provider.claims = {"email": email, "email_verified": verified}
+        def sign_in_as(page, name):
+            page.get_by_role("button", name="Sign in").click()
+            page.get_by_role("link", name=name, exact=True).click()
+
+        def arrive(name):
             page = new_page()
             received = record(page)
             page.goto(f"{server.url}/map?project={project_id}")
-            page.get_by_role("button", name="Sign in").click()
+            sign_in_as(page, name)
             return page, received
 
         with server:
-            for email, verified in [("other@example.org", True), ("listed@example.org", False)]:
-                page, received = arrive(email, verified)
+            for name in ("unlisted", "silent"):
+                page, received = arrive(name)
                 expect(heading(page, "No access")).to_be_visible()
                 assert PROJECT.encode() not in received
                 page.close()
 
-            page, _ = arrive("listed@example.org", True)
+            page, _ = arrive("okta")
             expect(page.get_by_test_id("pairloom-map")).to_be_visible()
             expect(account(page)).to_contain_text("listed")
 
@@ -154,7 +157,7 @@ def test_oidc_admits_only_listed_and_verified_people(home, new_page):
             page.close()
 
             page = idle_tab
-            page.get_by_role("button", name="Sign in").click()
+            sign_in_as(page, "entra")
             expect(page.get_by_test_id("pairloom-map")).to_be_visible()
             secrets.write_text(secrets.read_text().replace("listed@", "successor@"))
             expect(heading(page, "No access")).to_be_visible()

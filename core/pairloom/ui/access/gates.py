@@ -12,7 +12,7 @@ from streamlit.errors import StreamlitAuthError
 from pairloom.errors import InputError
 from pairloom.project import home
 from pairloom.project.library import login_name
-from pairloom.ui.access import cookies, password, policy, settings
+from pairloom.ui.access import cookies, password, policy, settings, vouching
 from pairloom.ui.state import remember
 from pairloom.ui.text import plain
 
@@ -140,25 +140,38 @@ def _through_oidc() -> Identity:
         st.logout()
 
     if not (st.user.get("is_logged_in") and signed_in()):
-        with notice("Sign in"):
-            st.write("Use your organisation's account.")
-            # The provider sends everyone back to the home page, whichever link they followed.
-            cookies.write("wanted", st.query_params.get("project", ""))
-            cookies.send()
-            if st.button("Sign in", type="primary", width="stretch"):
-                try:
-                    st.login()
-                except StreamlitAuthError as error:
-                    st.error(f"Sign-in is not fully set up. {plain(str(error))}")
-    verified = str(st.user.get("email_verified")).lower() == "true"
+        _offer_sign_in("Use your organisation's account.")
+    try:
+        metadata_url = st.secrets["auth"].get("server_metadata_url", "")
+        verified = vouching.verdict(st.user, st.user.tokens.get("access"), metadata_url)
+    except InputError as error:
+        _offer_sign_in(str(error))
     if not (verified and listed()):
         with notice("No access"):
             reason = "is not on this server's list" if verified else "is not a verified address"
             st.text(f"{email or 'This account'} {reason}.")
+            if verified is None:
+                st.caption(
+                    "The sign-in service does not say whether it is. `docs/serving.md` tells "
+                    "whoever runs this server how to set up Microsoft Entra or Okta."
+                )
             st.button("Use another account", on_click=st.logout, width="stretch")
     return Identity(
         email.lower(), can_rename=False, valid=lambda: signed_in() and listed(), sign_out=sign_out
     )
+
+
+def _offer_sign_in(words: str) -> None:
+    with notice("Sign in"):
+        st.write(words)
+        # The provider sends everyone back to the home page, whichever link they followed.
+        cookies.write("wanted", st.query_params.get("project", ""))
+        cookies.send()
+        if st.button("Sign in", type="primary", width="stretch"):
+            try:
+                st.login()
+            except StreamlitAuthError as error:
+                st.error(f"Sign-in is not fully set up. {plain(str(error))}")
 
 
 def _is_private() -> bool:
