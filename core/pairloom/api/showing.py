@@ -16,6 +16,8 @@ from pairloom.errors import InputError
 
 PATIENCE_SECONDS, FRAME_HEIGHT = 120, 760
 LOOPBACK = "127.0.0.1"
+NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+"""On Windows, Ctrl-C reaches every process that shares the console."""
 SAME_SITE = (
     f"if (location.hostname === 'localhost' && this.src.includes('{LOOPBACK}')) "
     f"this.src = this.src.replace('{LOOPBACK}', 'localhost')"
@@ -39,6 +41,7 @@ class AppServer:
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,  # or its greeting would land in the cell
+                creationflags=NO_CONSOLE,
             )
         self.stop = weakref.finalize(self, _end, self._process)
         deadline = time.monotonic() + PATIENCE_SECONDS
@@ -66,7 +69,7 @@ def present(url: str) -> None:
 @contextmanager
 def _interrupts_held() -> Iterator[None]:
     """Jupyter's stop button signals the kernel's children too. One started here never gets it."""
-    if sys.platform == "win32":  # there, only the kernel is told
+    if sys.platform == "win32":  # see NO_CONSOLE
         yield
         return
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])

@@ -15,6 +15,7 @@ import scipy.io
 import scipy.sparse
 
 from pairloom.data import Features, pack, read_table
+from pairloom.data.file_names import safe_name
 from pairloom.data.readers.grid import unique_names
 from pairloom.data.readers.source import explained
 from pairloom.data.scratch import scratch_folder
@@ -77,7 +78,7 @@ def read_bundle(path: Path) -> list[PairFile]:
                 raise InputError(f"{path.name} lacks {name}.")
             unpacked += entries[name].file_size
             check_size(f"{path.name}, once unpacked,", unpacked)
-            target = Path(folder, name)
+            target = Path(folder, safe_name(name))
             target.write_bytes(archive.read(entries[name]))
             return target
 

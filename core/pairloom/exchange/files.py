@@ -31,6 +31,7 @@ def open_output(path: Path | None, inputs: Iterable[Path] = ()) -> Iterator[IO[b
             yield file
         return
     target = path.resolve()
+    _check_replaceable(path)
     draft = target.with_name(f".{uuid.uuid4().hex[:12]}.part")
     try:
         with draft.open("xb") as file:
@@ -39,6 +40,7 @@ def open_output(path: Path | None, inputs: Iterable[Path] = ()) -> Iterator[IO[b
             yield file
             file.flush()
             os.fsync(file.fileno())
+        _check_replaceable(path)
         draft.replace(target)
     except OSError as error:
         if error.filename == str(draft):
@@ -46,3 +48,15 @@ def open_output(path: Path | None, inputs: Iterable[Path] = ()) -> Iterator[IO[b
         raise
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _check_replaceable(path: Path) -> None:
+    """Windows replaces no file that is read-only or in use, and says only "Access is denied"."""
+    if sys.platform == "win32" and path.exists():
+        try:
+            path.open("r+b").close()
+        except PermissionError as error:
+            raise InputError(
+                f"{path} is read-only, or open in another program such as Excel. "
+                "Close it, or choose another name."
+            ) from error

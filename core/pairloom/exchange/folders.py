@@ -1,7 +1,6 @@
 """Pictures sorted into one folder for each cluster, under the names that they came with."""
 
 import re
-import unicodedata
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
@@ -9,14 +8,13 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from pairloom.data import column_text
+from pairloom.data.file_names import FORBIDDEN, safe_name
 from pairloom.data.images import image_column
 from pairloom.data.picture_files import file_of, is_on_disk, original_of
 from pairloom.data.wording import counted
 from pairloom.errors import InputError
 from pairloom.project.clustering import Clustering
 
-FORBIDDEN = r'[\x00-\x1f\x7f<>:"/\\|?*]'
-DEVICE = r"(?i)(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³]) *(\.|$)"
 FOLDER_BYTES, FILE_BYTES = 100, 230
 SMALL_COPY = " (small copy)"
 
@@ -73,25 +71,17 @@ def _sorted_pictures(clustering: Clustering) -> Iterator[tuple[str, bytes]]:
     for row, name in _pictured_rows(clustering):
         place = int(clustering.labels[row]), clustering.name_at(row)
         if place not in folders:
-            folders[place] = _unused(_safe(place[1], FOLDER_BYTES), "", taken)
+            folders[place] = _unused(safe_name(place[1], FOLDER_BYTES), "", taken)
         if (place, name) in seen:
             continue
         seen.add((place, name))
         file, content = original_of(images, name)
         given = PurePosixPath(file.name if file else name)
-        stem, suffix = _safe(given.stem, FILE_BYTES), re.sub(FORBIDDEN, "_", given.suffix)[:6]
+        stem, suffix = safe_name(given.stem, FILE_BYTES), re.sub(FORBIDDEN, "_", given.suffix)[:6]
         if content is None:  # it must never be taken for the original, and replace that
             content = images[name]
             stem, suffix = stem + SMALL_COPY, ".png" if content[1:4] == b"PNG" else ".jpg"
         yield _unused(f"{folders[place]}/{stem}", suffix, taken), content
-
-
-def _safe(name: str, most_bytes: int) -> str:
-    """Return a name that Windows, macOS and Linux all take, and that leads nowhere else."""
-    name = re.sub(FORBIDDEN, "_", unicodedata.normalize("NFC", name))
-    name = name.encode(errors="replace")[:most_bytes].decode(errors="ignore")
-    name = name.replace("?", "_").strip(". ") or "_"
-    return f"_{name}" if re.match(DEVICE, name) else name
 
 
 def _unused(stem: str, suffix: str, taken: Counter[str]) -> str:

@@ -114,7 +114,8 @@ class Library:
             with closing(Store.open(path)) as original:
                 original.copy_to(draft)
             try:
-                Project.from_file(draft).close()
+                with closing(Store.open(draft)) as store:  # Windows cannot delete an open file
+                    Project(store, saves_results=False).close()
                 with closing(Store.open(draft)) as store:
                     Versions(store).renew_keys()
             except StorageError as error:

@@ -14,6 +14,7 @@ from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import quote
 
 from pairloom.errors import InputError
 from pairloom.project.cache import content_key
@@ -57,11 +58,15 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
+def address_of(path: Path, mode: str) -> str:
+    """A URI that SQLite opens. `Path.as_uri` puts a network drive's server where it is refused."""
+    return f"file:{quote(os.fsencode(path.resolve()), safe='')}?mode={mode}"
+
+
 def in_use(path: Path) -> bool:
     """Tell whether anything is reading or writing this database right now."""
     try:
-        address = f"{path.resolve().as_uri()}?mode=rw"
-        with closing(sqlite3.connect(address, uri=True, timeout=0)) as db:
+        with closing(sqlite3.connect(address_of(path, "rw"), uri=True, timeout=0)) as db:
             db.execute("BEGIN EXCLUSIVE")
     except sqlite3.Error as error:
         return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
@@ -93,7 +98,11 @@ class Store:
     @classmethod
     def open(cls, path: Path) -> Self:
         store = cls(path)
-        store._look_over()
+        try:
+            store._look_over()
+        except StorageError:
+            store.close()  # Windows cannot delete a file that is open
+            raise
         return store
 
     @property
@@ -273,7 +282,7 @@ class Store:
             return
         with self._explained(), closing(Store(path, "rwc")._db) as db:
             db.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
-            db.execute("ATTACH ? AS source", [f"{self.path.resolve().as_uri()}?mode=ro"])
+            db.execute("ATTACH ? AS source", [address_of(self.path, "ro")])
             db.execute("BEGIN")
             listing = "SELECT name, sql FROM source.sqlite_schema WHERE type = 'table'"
             later = {}
@@ -297,12 +306,13 @@ class Store:
         return self.path.name if self.path else "The project"
 
     def _connect(self, mode: str) -> sqlite3.Connection:
-        address = f"{self.path.resolve().as_uri()}?mode={mode}" if self.path else ":memory:"
+        address = address_of(self.path, mode) if self.path else ":memory:"
         with self._explained():
             db = sqlite3.connect(
                 address, uri=True, timeout=30, check_same_thread=False, isolation_level=None
             )
             db.execute("PRAGMA synchronous = EXTRA")
+            db.execute("PRAGMA fullfsync = ON")  # on macOS, a plain sync stops at the drive's cache
         return db
 
     def _status(self) -> tuple[int, ...]:

@@ -46,7 +46,8 @@ def fetch(model: Model, revision: str, progress: Progress) -> tuple[Path, str]:
     if model.files:
         return _known(model, progress), model.revision
     if folder := _folder(model):
-        files = sorted(path for kind in SAFE_FILES for path in folder.glob(kind))
+        found = (path for kind in SAFE_FILES for path in folder.glob(kind))
+        files = sorted(found, key=lambda path: path.parts)  # Windows' paths would ignore case
         return folder, sha256("".join(map(_digest, files)).encode()).hexdigest()
     snapshot = _download(
         model,

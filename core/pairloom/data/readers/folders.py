@@ -10,9 +10,11 @@ from typing import IO
 from zipfile import ZipInfo
 
 from pairloom.data import limits
+from pairloom.data.file_names import safe_name
 from pairloom.data.readers.source import explained, open_archive
 
 UTF8_FLAG = 0x800
+SYSTEM_FILES = ("__macosx", "thumbs.db", "desktop.ini")
 
 
 class Folder:
@@ -52,7 +54,7 @@ class Folder:
         """Return a path to the file, unpacking it into `scratch` if it is in a ZIP."""
         if path := self.path(name):
             return path
-        path = scratch / PurePosixPath(name).name.replace(":", "_")
+        path = scratch / safe_name(PurePosixPath(name).name)
         with explained(self.name, "a ZIP"), self.open(name) as packed, path.open("wb") as file:
             shutil.copyfileobj(packed, file)
         return path
@@ -85,4 +87,7 @@ def _name_of(entry: ZipInfo) -> str:
 def _is_content(name: str) -> bool:
     """Leave out folders, names that climb out, and what operating systems add."""
     parts = name.removeprefix("./").split("/")
-    return all(part and not part.startswith((".", "~$")) and part != "__MACOSX" for part in parts)
+    return all(
+        part and not part.startswith((".", "~$")) and part.lower() not in SYSTEM_FILES
+        for part in parts
+    )

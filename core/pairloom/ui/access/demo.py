@@ -84,6 +84,6 @@ class Sandboxes:
 def _size(folder: Path) -> int:
     total = 0
     for path in folder.rglob("*"):
-        with suppress(FileNotFoundError):  # SQLite's journals come and go
+        with suppress(OSError):  # SQLite's journals come and go, on Windows with access denied
             total += path.stat().st_size
     return total
