@@ -15,7 +15,7 @@ async function holdLink(event) {
   if (!link || !event.isTrusted || !unsaved()) return;
   event.preventDefault();
   event.stopImmediatePropagation();
-  document.activeElement?.blur();
+  /** @type {HTMLElement} */ (document.activeElement)?.blur();
   const deadline = Date.now() + PATIENCE_MS;
   while (unsaved() && deadline > Date.now()) await new Promise((wake) => setTimeout(wake, 50));
   [...document.querySelectorAll(LINK)].find((each) => each.href === link.href)?.click();

@@ -74,7 +74,7 @@ export function wireControls(bench, signal) {
     event.preventDefault(); // the field keeps the focus
     submitName(bench, match.parentElement.previousElementSibling, match.dataset.name);
   });
-  root.addEventListener("change", ({ target }) => {
+  root.addEventListener("change", (/** @type {UIEvent} */ { target }) => {
     if (target.type === "search" || isNameField(target) || target.matches(".browsing[data-event]")) return;
     activate(bench, target);
     if (!target.matches(".browsing")) target.blur();

@@ -16,7 +16,7 @@ export class Mailbox {
   constructor(project) {
     this.project = project;
     const saved = JSON.parse(sessionStorage.getItem(`pairloom:${project}`) ?? "{}");
-    /** @type {object[]} */
+    /** @type {Record<string, any>[]} */
     this.outbox = saved.outbox ?? [];
     /** What Python needs to know to fill the panel and colour the points. */
     this.view = { focus: null, kept: null, colourBy: "cluster", before: false, ...saved.view };

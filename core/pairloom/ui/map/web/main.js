@@ -13,7 +13,7 @@ export default function render({ data, parentElement, setStateValue }) {
   const project = message.header.project ?? current.mailbox.project;
   if (current?.mailbox.project !== project) {
     current?.close();
-    current = new Workbench(document.importNode(template.content.firstElementChild, true), project);
+    current = new Workbench(document.importNode(template.content.querySelector(".bench"), true), project);
   }
   if (!parentElement.contains(current.root)) {
     parentElement.append(current.root);

@@ -36,11 +36,11 @@ function element(name, properties, ...children) {
 
 /** @param {HTMLInputElement} field */
 function lines(field) {
-  return [...field.nextElementSibling.children];
+  return [...field.nextElementSibling.querySelectorAll("li")];
 }
 
 function highlight(field, chosen) {
-  for (const line of lines(field)) line.ariaSelected = line === chosen;
+  for (const line of lines(field)) line.ariaSelected = String(line === chosen);
   field.setAttribute("aria-activedescendant", chosen?.id ?? "");
 }
 
@@ -58,8 +58,8 @@ export function listMatches(field, names) {
     return line;
   });
   field.nextElementSibling.replaceChildren(...found);
-  field.nextElementSibling.hidden = !found.length;
-  field.ariaExpanded = found.length > 0;
+  field.nextElementSibling.toggleAttribute("hidden", !found.length);
+  field.ariaExpanded = String(found.length > 0);
   highlight(field, found[0]);
 }
 

@@ -14,6 +14,7 @@ function strokeLine(context, from, to) {
   context.stroke();
 }
 
+/** @param {CanvasRenderingContext2D} context @param {number[]} centre @param {number} radius */
 function disc(context, [x, y], radius) {
   context.beginPath();
   context.arc(x, y, radius, 0, 2 * Math.PI);
@@ -52,7 +53,10 @@ function drawEdge(context, theme, from, to, flags, bold = false) {
   }
 }
 
-/** The latest pairs are drawn in full; older ones, and those a gesture made, as faint threads. */
+/**
+ * The latest pairs are drawn in full; older ones, and those a gesture made, as faint threads.
+ * @param {CanvasRenderingContext2D} context @param {import("./stage.js").Stage} stage
+ */
 function drawEdges(context, stage) {
   const { edges } = stage.arrays;
   const full = [];

@@ -21,13 +21,13 @@ export class Panel {
   /** Tell whether an answer may be given now: to a question that is showing, and has been seen. */
   takeAnswer() {
     if (this.#answered || performance.now() < this.#readableAt) return false;
-    this.element.ariaBusy = this.#answered = true;
+    this.#setAnswered(true);
     return true;
   }
 
   /**
    * Python escapes all text in its HTML. An unchanged panel is left alone, to keep its scroll.
-   * @param {object} header @param {boolean} answerPending @param {boolean | "ask"} expected
+   * @param {Record<string, any>} header @param {boolean} answerPending @param {boolean | "ask"} expected
    * Whether the visitor brought the change about; "ask" if by choosing the kind of question.
    */
   show(header, answerPending, expected) {
@@ -38,7 +38,7 @@ export class Panel {
     const before = this.#shown;
     const typed = isNameField(document.activeElement) ? this.#nameField.value : null;
     this.#shown = header;
-    this.element.ariaBusy = this.#answered = answerPending;
+    this.#setAnswered(answerPending);
     if (before?.panel !== header.panel) this.element.innerHTML = header.panel;
     if (!header.asks) return;
 
@@ -52,11 +52,17 @@ export class Panel {
     }
   }
 
+  /** @param {boolean} answered */
+  #setAnswered(answered) {
+    this.#answered = answered;
+    this.element.ariaBusy = String(answered);
+  }
+
   /** Whether someone is typing here, or choosing from a menu. */
   #inUse() {
     const focused = document.activeElement;
     if (!this.element.contains(focused)) return false;
-    if (isNameField(focused)) return focused.value !== "";
+    if (isNameField(focused)) return this.#nameField.value !== "";
     return focused.matches("input, .choice *");
   }
 }

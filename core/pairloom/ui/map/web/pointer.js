@@ -14,7 +14,8 @@ export class Pointer {
 
   /** @param {import("./workbench.js").Workbench} bench */
   constructor(bench) {
-    Object.assign(this, { bench, stage: bench.stage });
+    this.bench = bench;
+    this.stage = bench.stage;
     this.surface = this.stage.canvases.at(-1);
     const on = (type, handler) =>
       this.surface.addEventListener(

@@ -54,7 +54,7 @@ export class PointLayer {
     const pixels = new Int32Array(this.image.data.buffer).fill(this.#packed(theme.background));
     const { sx, sy, tx, ty } = camera.transform;
     const { paint } = arrays;
-    const shown = Uint8Array.from(keys, (_, code) => !hidden.has(code));
+    const shown = Uint8Array.from(keys, (_, code) => Number(!hidden.has(code)));
 
     /** Stamp `rows`, or all rows, each with the marker and colour of its paint code. */
     const scatter = (rows, stamps, colours) => {
@@ -92,7 +92,7 @@ export class PointLayer {
   /** Return any CSS colour as the bytes of a pixel. */
   #packed(colour) {
     this.context.fillStyle = colour;
-    const rgb = parseInt(this.context.fillStyle.slice(1), 16);
+    const rgb = parseInt(String(this.context.fillStyle).slice(1), 16);
     return 0xff000000 | ((rgb & 0xff) << 16) | (rgb & 0xff00) | (rgb >> 16);
   }
 }

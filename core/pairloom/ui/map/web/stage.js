@@ -23,8 +23,10 @@ export class Stage {
 
   /** @param {HTMLElement} element @param {import("./mailbox.js").Mailbox} mailbox */
   constructor(element, mailbox) {
-    Object.assign(this, { element, mailbox, look: mailbox.look });
-    element.stage = this; // lets browser tests find where a row is drawn
+    this.element = element;
+    this.mailbox = mailbox;
+    this.look = mailbox.look;
+    Object.assign(element, { stage: this }); // lets browser tests find where a row is drawn
     this.camera = new Camera(this.look.pose);
     this.canvases = [...element.querySelectorAll("canvas")];
     this.points = new PointLayer(this.canvases[0]);
@@ -58,6 +60,7 @@ export class Stage {
     this.camera.enclose(this.xy);
   }
 
+  /** @param {number} row @returns {[number, number]} */
   locate(row) {
     const { sx, sy, tx, ty } = this.camera.transform;
     return [this.xy[2 * row] * sx + tx, this.xy[2 * row + 1] * sy + ty];
@@ -143,7 +146,7 @@ export class Stage {
   }
 
   savePicture() {
-    const picture = this.canvases[0].cloneNode();
+    const picture = /** @type {HTMLCanvasElement} */ (this.canvases[0].cloneNode());
     for (const layer of this.canvases.slice(0, 2)) picture.getContext("2d").drawImage(layer, 0, 0);
     const link = { href: picture.toDataURL("image/png"), download: "pairloom-map.png" };
     Object.assign(document.createElement("a"), link).click();

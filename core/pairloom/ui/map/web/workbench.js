@@ -21,7 +21,7 @@ export class Workbench {
   header = null;
   /** How to go to another page, once the outbox is empty. */
   #leaving = null;
-  /** Whether the next change of panel is the visitor's doing: "ask" if they chose its kind. */
+  /** Whether the next change of panel is the visitor's doing: "ask" if they chose its kind. @type {boolean | "ask"} */
   #expected = false;
   #swapWanted = false;
   #html = new Map();
@@ -246,9 +246,9 @@ export class Workbench {
     for (const control of root.querySelectorAll("[data-look]")) {
       const { field } = control.dataset;
       if (field) control[control.type === "checkbox" ? "checked" : "value"] = look[field] ?? false;
-      else control.ariaPressed = JSON.parse(control.dataset.look).mode === look.mode;
+      else control.ariaPressed = String(JSON.parse(control.dataset.look).mode === look.mode);
     }
-    for (const eye of root.querySelectorAll("[data-code]")) eye.ariaPressed = stage.hidden.has(Number(eye.dataset.code));
+    for (const eye of root.querySelectorAll("[data-code]")) eye.ariaPressed = String(stage.hidden.has(Number(eye.dataset.code)));
     this.part("swap").hidden = stage.layout === (have.xy ?? null);
     stage.element.dataset.layout = stage.layout === have.xy ? this.header.layout : (stage.element.dataset.layout ?? "draft");
   }

@@ -11,7 +11,7 @@ const FIELDS = "input:not([type=checkbox]), select, textarea";
 
 /** @typedef {import("./sheet.js").Sheet} Sheet */
 
-/** @param {Sheet} sheet @param {HTMLElement} control */
+/** @param {Sheet} sheet @param {HTMLInputElement} control */
 function activate(sheet, control) {
   const { dataset, value } = control;
   const { view } = sheet.outbox;
@@ -95,7 +95,7 @@ export function wireControls(sheet, signal) {
     else if (detail) control.blur(); // so that a later Enter does not press it again
     sheet.paint();
   });
-  root.addEventListener("change", ({ target }) => {
+  root.addEventListener("change", (/** @type {UIEvent} */ { target }) => {
     if (!target.matches("select[data-adds]") || !target.value) return;
     activate(sheet, target);
     target.value = "";

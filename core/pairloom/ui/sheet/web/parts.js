@@ -43,7 +43,7 @@ function identity(control) {
 /** Fill an element anew, keeping the focus, a field being typed in, a choice made and scrolling. */
 function replace(place, html) {
   const focused = place.contains(document.activeElement) && place !== document.activeElement;
-  const [control, { value }] = [document.activeElement, place];
+  const [control, { value }] = [/** @type {HTMLElement} */ (document.activeElement), place];
   const known = focused && identity(control);
   const lists = () => [...place.querySelectorAll("[role=group]")];
   const scrolled = new Map(lists().map((list) => [list.ariaLabel, list.lastElementChild.scrollTop]));

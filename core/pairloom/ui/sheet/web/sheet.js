@@ -7,6 +7,19 @@ import { RowSelection } from "./selection.js";
 /** How soon others' edits are seen: the longer nobody has touched the page, the later. */
 const POLL_MS = { least: 2000, most: 30000, perIdleMs: 1 / 20 };
 
+/**
+ * What Review and Rows each do in their own way. A `data-do` may name any further method.
+ * @typedef {object} Script
+ * @property {() => (row: HTMLElement) => boolean} ticked
+ * @property {(rows: HTMLElement[], on: boolean) => void} tick
+ * @property {(field: string) => void} submit
+ * @property {(event: any) => void} saved
+ * @property {() => void} paint
+ * @property {(rows: HTMLElement[], cluster: number) => void} [sendTo]
+ * @property {(field: string, text: string) => void} [typed]
+ * @property {(event: any) => object} [viewAfter]
+ */
+
 /** Holds one page together: its parts, its outbox and its script. */
 export class Sheet {
   root = document.createElement("div");
@@ -32,6 +45,7 @@ export class Sheet {
     this.root.className = `sheet ${page}-sheet`;
     this.root.dataset.testid = page;
     this.outbox = new Outbox(`pairloom:${page}:${project}`, data);
+    /** @type {Script} */
     this.script = page === "review" ? new Marks(this) : new RowSelection(this);
     wireControls(this, this.#lifetime.signal);
   }
@@ -135,7 +149,7 @@ export class Sheet {
     this.script.paint();
     this.find(".status").textContent = reply.status;
     this.find(".status").classList.toggle("trouble", reply.trouble);
-    root.ariaBusy = reply.busy || outbox.events.length > 0 || reply.serial !== this.#serial;
+    root.ariaBusy = String(reply.busy || outbox.events.length > 0 || reply.serial !== this.#serial);
     outbox.save();
   }
 
