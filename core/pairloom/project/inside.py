@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pairloom.data import Role
+from pairloom.data import Role, column_text
+from pairloom.data.images import image_column
 from pairloom.errors import InputError
 from pairloom.project.cache import content_key
 from pairloom.project.changes import Edit, Kind
@@ -28,6 +29,7 @@ from pairloom.project.source import Source
 from pairloom.project.state import State
 from pairloom.project.store import Store
 from pairloom.project.subdividing import InsideWork, restated
+from pairloom.project.versions import StoredImages
 
 FEWEST_ROWS = 4
 
@@ -122,10 +124,16 @@ def _log(library: Library, project: Project, revision: int) -> Log:
 
 
 def _part(source: Source, rows: np.ndarray) -> Source:
-    """The part gets a map of its own, even if the whole came with one."""
+    """The part gets a map of its own, even if the whole came with one, and only its pictures."""
     placing = source.schema.columns(Role.MAP_X, Role.MAP_Y)
     schema = source.schema.with_roles(dict.fromkeys(placing, Role.DISPLAY))
-    return Source(source.dataset.take(rows), schema, source.ids[rows], source.serials[rows])
+    dataset = source.dataset.take(rows)
+    if isinstance(images := dataset.images, StoredImages):
+        column = image_column(dataset, schema)
+        names = column_text(dataset, column) if column else ()
+        own = {name: images.stored_as[name] for name in names if name in images}
+        dataset = replace(dataset, images=StoredImages(images.store, own, lambda: images.files))
+    return Source(dataset, schema, source.ids[rows], source.serials[rows])
 
 
 def _seed(draft: Draft, whole: Clustering, rows: np.ndarray) -> None:

@@ -175,7 +175,7 @@ class Library:
 
     def _add(self, write: Callable[[Path], None]) -> Path:
         """Write a new project under a draft name, so that a failure leaves nothing behind."""
-        if self.max_projects is not None and len(self._listings()) >= self.max_projects:
+        if self.max_projects is not None and len(self.recent()) >= self.max_projects:
             raise InputError(f"Only {self.max_projects} projects fit here. Delete one first.")
         path = self.path_of(uuid.uuid4().hex[:12])
         draft = path.with_suffix(DRAFT)
