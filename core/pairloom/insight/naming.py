@@ -48,9 +48,9 @@ def name_groups(
     for group in sorted(set(wanted) & usage.best.keys(), key=lambda g: (-usage.clarity[g], g)):
         for parts in usage.descriptions(group):
             name = _worded([part.text for part in parts], terms.texts)
-            if _gist(name) not in used and len(name) <= MAX_NAME:
+            if name and _gist(name) not in used and len(name) <= MAX_NAME:
                 used.add(_gist(name))
-                plain = name.split()[0].islower()  # unlike "pH" or "mt-Co1"
+                plain = name.partition(" ")[0].islower()  # unlike "pH" or "mt-Co1"
                 names[group] = name[0].upper() + name[1:] if plain else name
                 break
     return dict(sorted(names.items()))

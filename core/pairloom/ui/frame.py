@@ -21,6 +21,7 @@ from pairloom.ui.goal import goal_strip
 from pairloom.ui.inside import outermost, take_in_work, way_back
 from pairloom.ui.text import counted, describe, plain
 from pairloom.ui.unsaved import unsaved
+from pairloom.ui.web_modules import styles_in
 
 HERE = Path(__file__).parent
 HOME = "app.py"
@@ -70,7 +71,7 @@ class Visit:
 def frame(title: str, needs_project: bool = True, needs_clusters: bool = True) -> Visit:
     """Start a page. The script stops here unless the visitor may go on and the project is ready."""
     st.set_page_config(f"{title} · Pairloom", (HERE / "logo.svg").read_text(), layout="wide")
-    st.html(_styles())
+    st.html(styles_in(HERE))
     with st.container(key="scripts"):
         st.html(_scripts(), unsafe_allow_javascript=True)
     visitor = admit()
@@ -94,11 +95,6 @@ def go(page: str, project: Project | None = None, **query: object) -> NoReturn:
     """Switch to "home", "map" or another page. It cannot be called from a widget's callback."""
     params = {"project": project.id, **query} if project else query
     st.switch_page(_script(page), query_params={key: str(value) for key, value in params.items()})
-
-
-@cache
-def _styles() -> str:
-    return f"<style>{''.join(path.read_text('utf-8') for path in HERE.glob('*.css'))}</style>"
 
 
 @cache

@@ -14,7 +14,7 @@ def component(name: str, folder: Path, entry: str) -> Any:
     Streamlit sends a component's script and styles again with every message. So the styles go into
     the page here, and the script only imports the default export of `entry`.
     """
-    st.html(_styles(folder))
+    st.html(styles_in(folder))
     served = declare_component(name, path=folder)  # never mounted: declaring it serves the folder
     module = f'import(new URL("component/{served.name}/{entry}",document.baseURI))'
     # Without a line break inside it, Streamlit would take the script for a path.
@@ -23,6 +23,6 @@ def component(name: str, folder: Path, entry: str) -> Any:
 
 
 @cache
-def _styles(folder: Path) -> str:
+def styles_in(folder: Path) -> str:
     sheets = (path.read_text("utf-8") for path in sorted(folder.glob("*.css")))
     return f"<style>{''.join(sheets)}</style>"

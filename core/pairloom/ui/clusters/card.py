@@ -7,6 +7,7 @@ import streamlit as st
 
 from pairloom.insight.clusters import ClusterProfile
 from pairloom.project import Commands, Snapshot
+from pairloom.project.shaping import MAX_NAME
 from pairloom.ui.clusters.content import BRIEF, cluster_content, cluster_title
 from pairloom.ui.clusters.dialogs import DETAILS, MERGE
 from pairloom.ui.clusters.drilling import go_inside
@@ -62,6 +63,7 @@ def _naming(visit: Visit, cluster: int, suggestion: str) -> None:
         key = f"name-{cluster}"
         st.text_input(
             f"Name of cluster {cluster + 1}",
+            max_chars=MAX_NAME,
             key=key,
             placeholder="Type a name",
             label_visibility="collapsed",

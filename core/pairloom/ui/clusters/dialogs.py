@@ -48,11 +48,12 @@ def _details(visit: Visit, cluster: int) -> None:
         name,
         on_change=partial(_write, visit, Commands.name, cluster, name),
     )
+    written = snapshot.descriptions.get(cluster, "")
     st.text_area(
         "Description",
-        snapshot.descriptions.get(cluster, ""),
+        written,
         height=68,
-        max_chars=MAX_DESCRIPTION,
+        max_chars=max(MAX_DESCRIPTION, len(written)),  # a merge joins two, and the box would cut it
         key=description,
         placeholder="What belongs here, and what does not",
         on_change=partial(_write, visit, Commands.describe, cluster, description),

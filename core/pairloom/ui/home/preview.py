@@ -1,6 +1,5 @@
 """A glance at a dataset: its size, first rows and pictures, and what was done to it."""
 
-import base64
 from collections.abc import Iterable
 from html import escape
 from pathlib import Path
@@ -11,6 +10,9 @@ from streamlit.delta_generator import DeltaGenerator
 from pairloom.data import Dataset, Schema, has_images, row_image
 from pairloom.data.wording import counted
 from pairloom.numeric.progress import Progress
+from pairloom.ui.markup import join, tag
+from pairloom.ui.row_html import image_source
+from pairloom.ui.text import plain
 
 SHOWN_ROWS, SHOWN_COLUMNS = 100, 100
 
@@ -43,14 +45,7 @@ def pictures(dataset: Dataset, schema: Schema, count: int) -> str:
     found = filter(
         None, (row_image(dataset, schema, row) for row in range(min(count, dataset.n_rows)))
     )
-    return "".join(
-        image_tag(picture, "png" if picture[1:4] == b"PNG" else "jpeg") for picture in found
-    )
-
-
-def image_tag(content: bytes, kind: str, description: str = "") -> str:
-    source = f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
-    return f'<img src="{source}" alt="{escape(description)}">'
+    return join(tag("img", src=image_source(picture), alt="") for picture in found)
 
 
 def report(lines: Iterable[str]) -> None:
@@ -70,6 +65,6 @@ def progress_bar() -> Progress:
         if not bars:
             bars.append(row.empty())
             row.button("Stop", help="You can start again whenever you like.")
-        bars[0].progress(min(share, 1.0), words)
+        bars[0].progress(min(share, 1.0), plain(words))
 
     return show

@@ -1,55 +1,25 @@
 """Each event from the browser, turned into one command."""
 
-import logging
-from typing import Any
-
 import numpy as np
 
 from pairloom.errors import InputError
-from pairloom.project import Commands, Project, StorageError
+from pairloom.project import Commands
 from pairloom.project.redrawing import redraw
+from pairloom.ui.inbox import UNKNOWN, Event
 from pairloom.ui.map.focus import checked_row
 from pairloom.ui.map.guide import LABELS_OFFERED
-from pairloom.ui.map.name_field import as_known
 from pairloom.ui.map.session import MapSession
-from pairloom.ui.row_words import in_words
-from pairloom.ui.text import counted, describe, kind_name
-
-Event = dict[str, Any]
-UNKNOWN = "That action is not known. Reload the page."
+from pairloom.ui.row_edits import edit_rows, label_rows
+from pairloom.ui.text import counted, kind_name
 
 
-def handle(
-    project: Project, author: str, session: MapSession, events: list[Event]
-) -> tuple[str, str]:
-    """Save each event exactly once, in order. Return what was done last, and any trouble.
-
-    A refused event counts as handled. One that could not be saved does not, so it comes again.
-    """
-    done, session.handled = set(session.handled), []
-    news = trouble = ""
-    for event in events:
-        try:
-            if event["uid"] not in done and not project.has_edit(event["uid"]):
-                changed, words = _apply(Commands(project, author, event["uid"]), session, event)
-                news = words if changed else news
-        except StorageError as error:
-            return news, f"{error} Your clicks are kept here until it can be saved."
-        except InputError as error:
-            trouble = in_words(project, error)
-        except Exception:  # left unacknowledged, it would come back and block every later click
-            logging.getLogger(__name__).exception("An event from the map failed")
-            trouble = "That could not be done, and nothing was changed."
-        session.handled.append(event["uid"])
-    return news, trouble
+def apply(session: MapSession, do: Commands, event: Event) -> str:
+    """Do what an event asks. Return the words for it, or none if it changed nothing."""
+    changed, words = _apply(do, session, event)
+    return words if changed else ""
 
 
 def _apply(do: Commands, session: MapSession, event: Event) -> tuple[bool, str]:
-    if event["type"] in ("undo", "redo"):
-        edit, verb = (do.undo(), "Undid") if event["type"] == "undo" else (do.redo(), "Redid")
-        return bool(edit), f"{verb} {describe(edit.kind)}." if edit else ""
-    if event.get("data") != do.project.source.key:
-        raise InputError("The data was changed just before that click. Please make it again.")
     if "a" in event:
         return _on_pair(do, event)
     if "row" in event:
@@ -78,11 +48,11 @@ def _on_pair(do: Commands, event: Event) -> tuple[bool, str]:
 def _on_name_answer(do: Commands, event: Event, row: int) -> tuple[bool, str]:
     match event:
         case {"type": "answer", "value": str(typed)}:
-            return _label(do, np.array([row]), typed)
+            return label_rows(do, np.array([row]), typed)
         case {"type": "answer", "cluster": int(cluster)}:
             if not (name := do.project.clustering().names.get(cluster)):
                 raise InputError("That name was taken away just now. Please answer again.")
-            return _label(do, np.array([row]), name)
+            return label_rows(do, np.array([row]), name)
         case {"type": "answer", "none": list(clusters)}:
             return do.none_of(row, clusters), "Answered “none of these”."
         case {"type": "answer"}:
@@ -90,32 +60,15 @@ def _on_name_answer(do: Commands, event: Event, row: int) -> tuple[bool, str]:
     raise InputError(UNKNOWN)
 
 
-def _label(do: Commands, rows: np.ndarray, typed: str) -> tuple[bool, str]:
-    """The browser's list of names may be a moment behind a colleague's new one."""
-    names = do.project.clustering().names.values()
-    name = as_known(typed, names)
-    new = "" if name in names else ", a new name"
-    return do.label(rows, name), f"Labelled {counted(len(rows), 'row')} “{name}”{new}."
-
-
 def _on_rows(do: Commands, session: MapSession, event: Event) -> tuple[bool, str]:
     rows = session.rows_in(do.project, event["rows"])
-    now, many = do.project.clustering(), counted(len(rows), "row")
     match event:
         case {"type": "group"}:
-            return do.group(rows), f"Grouped {many}."
+            return do.group(rows), f"Grouped {counted(len(rows), 'row')}."
         case {"type": "apart", "kept": kept}:
             changed = do.keep_apart(session.rows_in(do.project, kept), rows)
             return changed, "The two selections are kept apart."
-        case {"type": "label", "value": str(typed)}:
-            return _label(do, rows, typed)
-        case {"type": "aside"}:
-            return do.set_aside(rows), f"Set {many} aside."
-        case {"type": "restore"}:
-            return do.put_back(rows), f"Put {counted(int(now.aside[rows].sum()), 'row')} back."
-        case {"type": "move", "value": str(cluster)}:
-            return do.move(rows, int(cluster)), f"Put {many} in {now.name_of(int(cluster))}."
-    raise InputError(UNKNOWN)
+    return edit_rows(do, event, rows)
 
 
 def _on_cluster(do: Commands, event: Event) -> tuple[bool, str]:

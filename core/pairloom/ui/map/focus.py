@@ -34,8 +34,8 @@ def rows_in(project: Project, focus: Focus | None, shown: Snapshot | None = None
             return np.array([checked_row(project, row) for row in rows], dtype=int)
         case {"kind": "search", "text": str(text)}:
             return np.asarray(find_rows(project, text), dtype=int)
-        case {"kind": "lasso", **lasso}:
-            return _lassoed(project, lasso, shown)
+        case {"kind": "lasso"}:
+            return _lassoed(project, focus, shown)
     return np.empty(0, dtype=int)
 
 

@@ -1,6 +1,5 @@
 """The field in which a name is typed. web/namefield.js lists the names that match."""
 
-from collections.abc import Collection
 from typing import Any
 
 from pairloom.project.shaping import MAX_NAME
@@ -27,14 +26,3 @@ def name_field(label: str, prompt: str, event: dict[str, Any], **does: Any) -> H
     )
     matches = tag("ul", id="name-matches", role="listbox", aria_label="Names", hidden="")
     return tag("div.name-field", field, matches)
-
-
-def as_known(typed: str, names: Collection[str]) -> str:
-    """Return the name that differs from `typed` only in case or spacing, or else `typed`."""
-    if typed in names:
-        return typed
-    return next((name for name in names if _bare(name) == _bare(typed)), typed)
-
-
-def _bare(name: str) -> str:
-    return "".join(name.replace("_", " ").casefold().split())

@@ -4,12 +4,14 @@ Nothing here touches Streamlit, so the whole loop can be tested as a function.
 """
 
 import json
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from pairloom.project import Project
 from pairloom.project.cache import content_key
+from pairloom.ui.inbox import Event
 from pairloom.ui.map import events
 from pairloom.ui.map.scene import scene
 from pairloom.ui.map.session import MapSession
@@ -48,22 +50,21 @@ def respond(
         return _pack({"stale": key != session.scene_key}, {})
     session.scene_key = key
     answers = {event["uid"] for event in posted if event["type"] == "answer"}
+    handled = session.inbox.saved
     header |= {
         "heard": bool(mail),
         "stamp": mail.get("stamp"),
         # Until its effect shows, an answer stays in the outbox, where it blocks a second one.
-        "acknowledged": [uid for uid in session.handled if not (session.busy and uid in answers)],
-        "stuck": len(session.handled) < len(posted) or session.busy,
+        "acknowledged": [uid for uid in handled if not (session.busy and uid in answers)],
+        "stuck": len(handled) < len(posted) or session.busy,
         "answered": bool(answers),
     }
     have = mail.get("have", {})
     return _pack(header, {k: v for k, v in arrays.items() if have.get(k) != header["versions"][k]})
 
 
-def _catch_up(
-    project: Project, author: str, session: MapSession, posted: list[events.Event]
-) -> None:
-    news, trouble = events.handle(project, author, session, posted)
+def _catch_up(project: Project, author: str, session: MapSession, posted: list[Event]) -> None:
+    news, trouble = session.inbox.save(project, author, posted, partial(events.apply, session))
     snapshot = session.clusters_in_time(project)
     session.news, session.busy = news or session.news, snapshot is None
     if snapshot is None:

@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -11,9 +11,11 @@ import numpy as np
 from pairloom.project import Project, Snapshot
 from pairloom.project.redrawing import RedrawnMap
 from pairloom.project.simulation import Simulation
+from pairloom.ui.inbox import Inbox
 from pairloom.ui.map.focus import FOLLOW_CLUSTERS, Focus, rows_in
 from pairloom.ui.map.hints import Hints
 from pairloom.ui.map.interview import Interview
+from pairloom.ui.memo import Memo
 from pairloom.ui.text import counted
 
 T = TypeVar("T")
@@ -27,8 +29,7 @@ class MapSession:
     LINK_KEYS = ("row", "a", "b", "cluster", "additions")
 
     project_id: str = ""
-    handled: list[str] = field(default_factory=list)
-    """The events of the last mail that were dealt with, whether saved or refused."""
+    inbox: Inbox = field(default_factory=Inbox)
     mail: dict[str, Any] = field(default_factory=dict)
     scene_key: str = ""
     """The last full mail less its events, and a hash of the scene that answered it."""
@@ -49,14 +50,12 @@ class MapSession:
     """The last link to another page that was taken."""
     simulation: Simulation | None = None
     simulated_map: RedrawnMap = field(default_factory=RedrawnMap)
-    _memos: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
+    _memos: dict[str, Memo[Any]] = field(default_factory=dict)
     _selections: dict[str, np.ndarray] = field(default_factory=dict)
 
-    def memo(self, name: str, key: Hashable, make: Callable[[], T]) -> T:
+    def memo(self, name: str, key: object, make: Callable[[], T]) -> T:
         """Return the last value made under this name, unless its key has changed."""
-        if name not in self._memos or self._memos[name][0] != key:
-            self._memos[name] = key, make()
-        return self._memos[name][1]
+        return self._memos.setdefault(name, Memo()).get(key, make)
 
     def rows_in(
         self, project: Project, focus: Focus | None, shown: Snapshot | None = None

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pairloom.insight.clusters import describe_clusters
 from pairloom.insight.signed_off import signed_off
 from pairloom.project import Project, Snapshot
+from pairloom.project.shaping import MAX_NAME
 from pairloom.ui.markup import Html, button, join, tag
 from pairloom.ui.review_page.members import cluster_label
 from pairloom.ui.sheet.controls import footer, part
@@ -16,7 +17,7 @@ ESTIMATE = "A rough guess. It holds only if these clusters are the kinds that yo
 
 def layout() -> Html:
     """The fields are here, and never drawn again, so that nothing disturbs typing."""
-    typed = {"list": "sheet-names", "maxlength": 80, "autocomplete": "off"}
+    typed = {"list": "sheet-names", "maxlength": MAX_NAME, "autocomplete": "off"}
     name = tag(
         "label.naming",
         tag("input", aria_label="Cluster name", data_field="name", data_keys="n", **typed),

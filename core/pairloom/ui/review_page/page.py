@@ -9,11 +9,13 @@ from pairloom.insight.naming import suggested_names
 from pairloom.insight.review_order import least_sure_first, review_order
 from pairloom.project import Commands, Project, Snapshot
 from pairloom.project.reviewing import Corrections
+from pairloom.ui.inbox import UNKNOWN, Event
 from pairloom.ui.markup import Html
+from pairloom.ui.memo import Memo
 from pairloom.ui.review_page import members, outline
+from pairloom.ui.row_edits import as_known
 from pairloom.ui.sheet.controls import name_list, page_of, pager
-from pairloom.ui.sheet.exchange import UNKNOWN, Drawing, Event, View
-from pairloom.ui.sheet.memo import Memo
+from pairloom.ui.sheet.exchange import Drawing, View
 from pairloom.ui.text import counted
 
 
@@ -31,7 +33,12 @@ class ReviewPage:
     def apply(self, do: Commands, event: Event) -> str:
         match event:
             case {"type": "review", "cluster": int(cluster), "name": str(name), "lock": bool(lock)}:
-                corrections = Corrections(event["strangers"], dict(event["moves"]))
+                names = do.project.clustering().names.values()
+                moves = {
+                    row: as_known(to, names) if isinstance(to, str) else to
+                    for row, to in event["moves"]
+                }
+                corrections = Corrections(event["strangers"], moves)
                 do.review(cluster, corrections, name, lock)
                 count = counted(len(corrections.rows), "correction")
                 if lock:

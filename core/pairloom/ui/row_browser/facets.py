@@ -73,7 +73,8 @@ def _range(column: Column, among: np.ndarray) -> Html:
     if not known.any():
         return tag("p.muted", "No numbers")
     ends = column.numbers[known].min(), column.numbers[known].max()
-    heights = np.histogram(column.numbers[known & among], BINS, ends)[0]
+    # Counted from the least: long serial numbers can lie too close for bins to fit between them.
+    heights = np.histogram(column.numbers[known & among] - ends[0], BINS, (0, np.ptp(ends)))[0]
     bars = [tag("i", style=f"height:{each / max(heights.max(), 1):.0%}") for each in heights]
     fields = [
         tag(

@@ -6,6 +6,7 @@ from pairloom.insight.column_values import partly_filled
 from pairloom.insight.hidden_label import shown_ids
 from pairloom.insight.row_query import RowQuery
 from pairloom.project import Project, Snapshot
+from pairloom.project.shaping import MAX_NAME
 from pairloom.ui.markup import Html, button, join, tag
 from pairloom.ui.row_browser.listing import is_gallery
 from pairloom.ui.sheet.controls import close_button, footer, part
@@ -69,7 +70,7 @@ def cluster_options(snapshot: Snapshot) -> Html:
 
 
 def _actions() -> Html:
-    typed = {"list": "sheet-names", "maxlength": 80, "autocomplete": "off", "data_keys": "l"}
+    typed = {"list": "sheet-names", "maxlength": MAX_NAME, "autocomplete": "off", "data_keys": "l"}
     return tag(
         "fieldset.actions",
         tag("b.tally", data_testid="selected"),

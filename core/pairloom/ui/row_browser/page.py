@@ -4,19 +4,19 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from pairloom.errors import InputError
 from pairloom.insight.row_query import CLUSTER, STATE, Matches
 from pairloom.numeric.sampling import thinned
 from pairloom.project import Commands, Project, Snapshot
+from pairloom.ui.inbox import Event
 from pairloom.ui.markup import Html
+from pairloom.ui.memo import Memo
 from pairloom.ui.row_browser import facets, outline
 from pairloom.ui.row_browser.listing import listing
 from pairloom.ui.row_browser.view import EXAMPLES, query_of
+from pairloom.ui.row_edits import edit_rows
 from pairloom.ui.shared_selection import Selection, select, selection
 from pairloom.ui.sheet.controls import name_list, page_of, pager
-from pairloom.ui.sheet.exchange import UNKNOWN, Drawing, Event, View
-from pairloom.ui.sheet.memo import Memo
-from pairloom.ui.text import counted
+from pairloom.ui.sheet.exchange import Drawing, View
 
 LISTED_SELECTION = 2000  # up to here the browser holds the rows, and its clicks outlive a restart
 
@@ -54,7 +54,7 @@ class RowsPage:
                 changed = do.label_from(column)
                 news = f"Took “{column}” as labels." if changed else "Those rows are all placed."
             case _:
-                news = _edit(do, event, np.array(event.get("rows") or chosen, dtype=int))
+                _, news = edit_rows(do, event, np.array(event.get("rows") or chosen, dtype=int))
                 chosen = chosen[:0]
         self._own_stamp = select(project, chosen).stamp
         return news
@@ -101,21 +101,3 @@ class RowsPage:
             (snapshot, query, only and shown.stamp),
             lambda: Matches(project, snapshot, query, shown.rows),
         )
-
-
-def _edit(do: Commands, event: Event, rows: np.ndarray) -> str:
-    now, many = do.project.clustering(), counted(len(rows), "row")
-    match event:
-        case {"type": "label", "value": str(name)}:
-            do.label(rows, name)
-            return f"Labelled {many} “{name.strip()}”."
-        case {"type": "move", "value": str(cluster)}:
-            do.move(rows, int(cluster))
-            return f"Put {many} in {now.name_of(int(cluster))}."
-        case {"type": "aside"}:
-            do.set_aside(rows)
-            return f"Set {many} aside."
-        case {"type": "restore"}:
-            do.put_back(rows)
-            return f"Put {counted(int(now.aside[rows].sum()), 'row')} back."
-    raise InputError(UNKNOWN)
