@@ -1,14 +1,16 @@
 """The rules of Windows and macOS, as far as any system can check them."""
 
+import ast
 import sqlite3
 import sys
 from contextlib import closing
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 from types import SimpleNamespace
 from urllib.parse import unquote, urlsplit
 
 import pytest
 
+import pairloom
 from pairloom.cli.output import say, show_progress
 from pairloom.data.file_names import safe_name
 from pairloom.errors import InputError
@@ -82,3 +84,14 @@ def test_progress_needs_no_escape_code_and_stays_on_one_line(capsys, monkeypatch
         assert len(written) < 20 and written.isprintable()
         line = written + line[len(written) :]
     assert line.rstrip() == "Done"
+
+
+def test_no_text_is_read_in_the_systems_own_encoding():
+    calls = [
+        (path.name, node)
+        for path in Path(pairloom.__file__).parent.rglob("*.py")
+        if "read_text" in (source := path.read_text("utf-8"))
+        for node in ast.walk(ast.parse(source))
+        if isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "read_text"
+    ]
+    assert calls and not [name for name, call in calls if not (call.args or call.keywords)]

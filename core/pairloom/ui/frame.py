@@ -70,7 +70,8 @@ class Visit:
 
 def frame(title: str, needs_project: bool = True, needs_clusters: bool = True) -> Visit:
     """Start a page. The script stops here unless the visitor may go on and the project is ready."""
-    st.set_page_config(f"{title} · Pairloom", (HERE / "logo.svg").read_text(), layout="wide")
+    logo = (HERE / "logo.svg").read_text("utf-8")
+    st.set_page_config(f"{title} · Pairloom", logo, layout="wide")
     st.html(styles_in(HERE))
     with st.container(key="scripts"):
         st.html(_scripts(), unsafe_allow_javascript=True)

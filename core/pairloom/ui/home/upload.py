@@ -1,6 +1,5 @@
 """Files from the browser. They move to a private scratch folder, and out of the server's memory."""
 
-import re
 import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -14,6 +13,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pairloom.data import AmbiguousFileError, Dataset, read_dataset, sheet_names
+from pairloom.data.file_names import safe_name
 from pairloom.data.original import Annotated
 from pairloom.data.readers import ARRAY_SUFFIXES
 from pairloom.data.readers.tenx import tenx_files
@@ -83,7 +83,7 @@ class Upload:
         self._scratch = self._scratch or scratch_folder()
         self._unread()
         for file in widget_value(self.key) or []:
-            name = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", file.name).strip(". ")[-80:] or "data"
+            name = safe_name(file.name[-80:])
             path = Path(self._scratch.name, name)
             try:
                 path.write_bytes(file.getvalue())

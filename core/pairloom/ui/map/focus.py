@@ -20,6 +20,7 @@ FOLLOW_CLUSTERS = ("cluster", "blank", "new", "novel", "additions")
 
 
 def rows_in(project: Project, focus: Focus | None, shown: Snapshot | None = None) -> np.ndarray:
+    focus = focus or {}
     match focus:
         case {"kind": "row", "row": row}:
             return np.array([checked_row(project, row)])
