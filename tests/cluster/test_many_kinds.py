@@ -93,3 +93,15 @@ def test_a_models_embedding_starts_finer_where_that_is_nearly_as_good(monkeypatc
     assert LocalClustering("auto").fit(embedded(plain)).n_clusters_ == 3
     monkeypatch.setattr(counting, "FINER", 0)
     assert LocalClustering("auto").fit(embedded(X[::2])).n_clusters_ < tilted <= 40
+
+
+def test_the_next_likeliest_cluster_is_a_near_one_whether_or_not_it_has_a_name(fitted):
+    rows = np.flatnonzero(KIND % 4 == 0)[::25]  # one class of each family
+    model = copy(fitted).update(n_clusters=40, labels={row: KIND[row] for row in rows.tolist()})
+    named = np.flatnonzero(np.isin(model.labels_, list(model.cluster_names_)))
+    own, second = np.argsort(-model.cluster_scores(named), axis=1).T[:2]
+    family = np.array(
+        [np.bincount(KIND[model.labels_ == each] // 4).argmax() for each in range(40)]
+    )
+    assert (own == model.labels_[named]).all()
+    assert np.mean(family[second] == family[own]) > 0.8

@@ -23,6 +23,7 @@ from pairloom.numeric.blocks import row_blocks
 
 # What comes off confidence for the runs' disagreement: about a node, and overall below an ARI.
 NODE_DISCORD, OVERALL_DISCORD, ACCORD = 0.9, 3.0, 0.65
+NEIGHBOURS_SAY = 0.5
 BLOCK_CELLS = 2**18  # scores computed at once: they stay in the processor's cache
 
 
@@ -121,8 +122,16 @@ class Solution:
         return shares
 
     def scores(self, rows: np.ndarray) -> np.ndarray:
-        placed = self.geometry.rows[rows]
-        return as_sparse(placed.anchors, placed.shares, len(self.ranking)) @ self.ranking
+        """Rank the clusters for some rows: their own first, then by score and by what is near.
+
+        The learner gives every named cluster a little score, however far away it is.
+        """
+        placed, width = self.geometry.rows[rows], self.ranking.shape[1]
+        scores = as_sparse(placed.anchors, placed.shares, len(self.ranking)) @ self.ranking
+        around = self.classifier.labels[self.geometry.views[1].neighbours[placed.anchors[:, 0]]]
+        shares = np.full(around.shape, NEIGHBOURS_SAY / max(around.shape[1], 1), np.float32)
+        scores += as_sparse(around, shares, width).toarray()
+        return scores + 2 * (self.labels[rows, None] == np.arange(width))
 
     def blocks(self) -> list[slice]:
         return list(row_blocks(len(self.labels), self.classifier.scores.shape[1], BLOCK_CELLS))

@@ -40,6 +40,7 @@ def near_misses(snapshot: Snapshot, cluster: int) -> np.ndarray:
     """Return the other clusters' rows whose second choice is this one, the closest calls first."""
     free = ~(snapshot.pinned | snapshot.in_locked)
     rows = np.flatnonzero(free & (snapshot.runner_up == cluster) & (snapshot.likeliest != cluster))
+    rows = rows[(snapshot.likely_clusters(rows)[:, :2] == cluster).any(axis=1)]  # and is near
     pairs = snapshot.pair_set
     inside = pairs.group[snapshot.labels[pairs.rows] == cluster]
     ruled_out = pairs.apart[np.isin(pairs.apart, inside).any(axis=1)]
