@@ -20,3 +20,10 @@ def test_the_first_map_goes_by_colour_and_a_demos_answers_teach_the_goal(name):
         simulation.step()
     assert simulation.scores[0] < 0.05
     assert simulation.scores[-1] > 0.9
+
+
+def test_the_demo_ends_with_the_answer_that_makes_the_match_perfect():
+    simulation = Simulation(Project.in_memory(*load_example("shapes"), 3).snapshot())
+    while not simulation.finished and simulation.n_answers < 30:
+        simulation.step()
+    assert max(simulation.scores[:-1]) < simulation.scores[-1] == 1

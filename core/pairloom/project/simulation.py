@@ -36,7 +36,7 @@ class Simulation:
         self.last: tuple[Question, str] | None = None
         """The last question, and the answer in words."""
         self.finished = False
-        """Whether there was nothing left to ask."""
+        """Whether there is nothing left to ask, or the answers have led to a perfect match."""
 
     @property
     def n_answers(self) -> int:
@@ -54,6 +54,7 @@ class Simulation:
         self.last = question, words or NOT_SURE
         self.moved = np.flatnonzero(before.labels != self.snapshot.labels)
         self.scores.append(agreement(self.snapshot.labels, self._truth))
+        self.finished = self.scores[0] < self.scores[-1] == 1
 
     def _answer(self, question: Question) -> tuple[str, list[Change]]:
         now = self.snapshot
