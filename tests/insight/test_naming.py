@@ -65,3 +65,10 @@ def test_a_phrase_does_not_run_from_one_text_into_the_next():
         ["apple", "pie", "red", "red apple"], 2
     )
     assert count_phrases(pd.Series(["", ""]))[1] == []
+
+
+def test_words_that_are_usually_in_capitals_stay_so():
+    texts = ["The ATM is broken", "My ATM is broken", "that atm is broken", "lost key", "LOST KEY"]
+    groups = np.repeat([0, 0, 0, 1, 1, 1], 10)
+    names = named(groups, text=(Role.TEXT, np.repeat([*texts, "LOST KEY!"], 10)))
+    assert names == {0: "ATM broken", 1: "Lost key"}

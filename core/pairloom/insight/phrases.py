@@ -53,3 +53,12 @@ def count_phrases(texts: pd.Series, least: int = 2) -> tuple[sp.csr_matrix, list
     unspaced = matches(trimmed(joined), f"^[{UNSPACED} ]+$")
     joined = joined.mask(unspaced, joined.str.replace(" ", ""))
     return sp.hstack(blocks, format="csr"), joined.tolist()
+
+
+def acronyms(texts: pd.Series) -> dict[str, str]:
+    """Return, by their lower case, the words that most texts write in capitals, such as ATM."""
+    calm = texts[texts != texts.str.upper()]
+    counts = calm.str.findall(r"\b[A-Za-z]{2,6}\b").explode().value_counts()
+    words = counts.index.astype("str")
+    usual = counts > counts.groupby(words.str.lower()).transform("sum") / 2
+    return {word.lower(): word for word in words[usual & words.str.isupper()]}

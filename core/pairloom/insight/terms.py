@@ -15,7 +15,7 @@ from pairloom.data.expression import Expression
 from pairloom.data.features.words import joined_text
 from pairloom.insight.contrast import number_columns
 from pairloom.insight.geometry import membership_matrix
-from pairloom.insight.phrases import count_phrases
+from pairloom.insight.phrases import acronyms, count_phrases
 from pairloom.insight.row_cards import take_rows
 from pairloom.numeric.sampling import thinned
 from pairloom.project.source import Source
@@ -74,7 +74,8 @@ def _blocks(source: Source, rows: np.ndarray) -> Iterator[Block]:
     if columns := schema.columns(Role.TEXT):
         texts = joined_text(table, columns).str.slice(0, SAMPLE_CHARACTERS // min(len(rows), 3000))
         holds, phrases = count_phrases(texts)
-        yield holds, [_phrase(phrase) for phrase in phrases]
+        capitals = acronyms(texts)
+        yield holds, [_phrase(phrase, capitals) for phrase in phrases]
     if source.expression:
         yield _genes(source.expression, rows)
     measured = [*number_columns(source), *schema.columns(Role.CATEGORY)]
@@ -82,11 +83,12 @@ def _blocks(source: Source, rows: np.ndarray) -> Iterator[Block]:
         yield (_levels if schema.roles[column] == Role.NUMBER else _categories)(table, column)
 
 
-def _phrase(phrase: str) -> Term:
+def _phrase(phrase: str, capitals: dict[str, str]) -> Term:
     words = phrase.split()
     stems = frozenset(word.removesuffix("s")[:STEM] for word in words if len(word) > 2)
     weight = (1 + PHRASE_BONUS * (len(words) - 1)) * (len(phrase) <= LONGEST_PART)
-    return Term(phrase, stems or frozenset(words), weight)
+    text = " ".join(capitals.get(word, word) for word in words)
+    return Term(text, stems or frozenset(words), weight)
 
 
 def _genes(expression: Expression, rows: np.ndarray) -> Block:
