@@ -7,12 +7,17 @@ import numpy as np
 
 from pairloom.encode.labels import Labels
 from pairloom.encode.study import Plan, scored_rows
+from pairloom.errors import InputError
 from pairloom.project import Snapshot
 from pairloom.project.teaching import Teaching
 
 PROPOSED = (
     "{count:,} of these rows were named or locked as whole clusters that the app proposed, which"
     " favours what it learned. Rows placed by hand are a stricter test."
+)
+TOO_THIN = (
+    "To check against your labels, at least two names need several rows each."
+    " Label more rows, or choose something else under “Check it against”."
 )
 
 
@@ -46,6 +51,8 @@ def with_learned(plan: Plan, snapshot: Snapshot) -> Plan:
         return plan
     plan = replace(plan, labels=plan.labels.held_out(told))
     assert plan.labels
+    if plan.labels.own and len(np.unique(plan.labels.classes)) < 2:
+        raise InputError(TOO_THIN)
     held, scored = plan.labels.rows, scored_rows(plan).rows
     must, cannot = (each[~np.isin(each, held).any(axis=1)] for each in pairs)
     taught = np.setdiff1d(np.fromiter(teaching.labels, np.int64), held).tolist()
