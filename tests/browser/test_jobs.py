@@ -7,33 +7,14 @@ import pandas as pd
 from playwright.sync_api import expect
 from sklearn.datasets import make_blobs
 
-from harness import settle
+from app_pages import download, start, visit
 from map_page import MapPage
 from pairloom.data import load_example, row_image
-
-
-def upload(page, *paths):
-    settle(page)
-    page.locator("input[type=file]").first.set_input_files(paths)
-
-
-def start(page, url, *paths):
-    page.goto(url)
-    expect(page.get_by_text("Your own data")).to_be_visible()
-    upload(page, *paths)
-    expect(page.get_by_role("button", name="Open the map")).to_be_visible()
-    settle(page)
 
 
 def open_map(page):
     page.get_by_role("button", name="Open the map").click()
     return MapPage(page).hold_still()
-
-
-def visit(page, name):
-    page.get_by_role("link", name=name, exact=True).click()
-    expect(page.locator(".st-key-here")).to_have_text(name)
-    settle(page)
 
 
 def answer(bench, truth, count):
@@ -47,12 +28,6 @@ def name_cluster_of(bench, row, name):
     field = bench.panel.get_by_label("Cluster name")
     field.fill(name)
     bench.act(field.press, "Enter")
-
-
-def download(page, key):
-    with page.expect_download() as event:
-        page.locator(f"[class*='{key}'] button").first.click()
-    return event.value.path()
 
 
 def test_a_spreadsheet_comes_back_with_named_clusters_even_after_a_correction(
