@@ -76,11 +76,25 @@ def rows_to_name(solution: Solution, avoided: np.ndarray) -> Iterator[int]:
         if nearby:
             gains = gains ** (1 - nearby.weight) * nearby.gains[pool.nodes] ** nearby.weight
         best = np.where(waiting, gains, -1).argmax()
-        row = pool.row[pool.nodes[best]]
-        yield int(row)
+        row = _representative(solution, pool.row[pool.nodes[best]], avoided)
+        yield row
         # The next row should not teach the same thing again.
-        waiting[best], avoided[row] = False, True
+        avoided[row] = True
+        waiting &= pool.row[pool.nodes] != row
+        waiting[best] = False
         settled += (1 - settled) * np.minimum(np.abs(pool.influence[best]), 1)
         nearby = nearby and nearby.asking(pool.nodes[best])
     rest = solution.geometry.order
     yield from rest[~avoided[rest] & (solution.labels[rest] >= 0)].tolist()
+
+
+def _representative(solution: Solution, row: int, avoided: np.ndarray) -> int:
+    """Return the surest row of this one's cluster, if none of its rows has been named or avoided.
+
+    A cluster's first name spreads to all of it, so it must not come from a stranger at its edge.
+    """
+    order = solution.geometry.order
+    members = order[solution.labels[order] == solution.labels[row]]
+    if avoided[members].any():
+        return int(row)
+    return int(members[solution.standing[0][members].argmax()])
