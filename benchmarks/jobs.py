@@ -10,6 +10,7 @@ import io
 import tempfile
 import time
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,11 +21,10 @@ from playwright.sync_api import expect
 
 from expert import Expert, look_of
 from harness import Server, chromium, visitor
-from map_page import MapPage
 
 MEASURED = ["Culmen Length (mm)", "Culmen Depth (mm)", "Flipper Length (mm)", "Body Mass (g)"]
 UNMEASURED = ["Island", "Clutch Completion", "Delta 15 N (o/oo)", "Delta 13 C (o/oo)"]
-SPECIES_ACTIONS, ANSWERS_INSIDE, PICTURE_ANSWERS = 12, 4, 50
+SPECIES_ACTIONS, ACTIONS_INSIDE, PICTURE_ACTIONS = 12, 6, 70
 
 
 def intents(page, url, data, scratch):
@@ -91,9 +91,7 @@ def penguins(page, url, data, scratch):
             has=page.get_by_role("heading", name=name)
         )
         expert.click(card.get_by_role("button", name="Look inside"))
-        MapPage(page)
-        sex_within = lambda kind, name=name: kind[0] == name and kind[1]  # noqa: E731
-        expert.answer(expert.actions + 2 + ANSWERS_INSIDE, sex_within)
+        expert.answer(expert.actions + ACTIONS_INSIDE, partial(sex_within, name))
         expert.click(page.get_by_role("link", name="back to all rows"))
         expect(page.get_by_role("heading", name=f"{name}: ").first).to_be_visible()
     expert.go("Map")
@@ -112,6 +110,10 @@ def penguins(page, url, data, scratch):
     )
 
 
+def sex_within(species, kind):
+    return kind[0] == species and kind[1]
+
+
 def pictures(page, url, data, scratch):
     cifar, embedded = np.load(data / "cifar4k.npz"), np.load(data / "hard/cifar_dino.npz")
     chosen = np.random.default_rng(0).permutation(len(cifar["y"]))[: len(embedded["y"])]
@@ -119,7 +121,7 @@ def pictures(page, url, data, scratch):
     pixels = cifar["X"][chosen].reshape(-1, *cifar["image_shape"])
     kinds = cifar["class_names"][embedded["y"]].tolist()
     names = [f"{number:04}.png" for number in range(len(pixels))]
-    np.savez(scratch / "vectors.npz", X=embedded["X"], file=names)
+    np.savez(scratch / "vectors.npz", X=embedded["X"], image=names)
     with zipfile.ZipFile(scratch / "pictures.zip", "w") as archive:
         for name, picture in zip(names, pixels, strict=True):
             Image.fromarray(picture).save(file := io.BytesIO(), "PNG")
@@ -128,12 +130,12 @@ def pictures(page, url, data, scratch):
     expert = Expert(page, zip((picture.tobytes() for picture in pixels), kinds, strict=True))
     expert.upload(url, scratch / "vectors.npz", scratch / "pictures.zip")
     expert.open_map(10)
-    expert.answer(PICTURE_ANSWERS)
+    expert.answer(PICTURE_ACTIONS)
     expert.go("Review")
     expert.review(150)
     go_to_export(expert)
     rows, clusters = pd.read_csv(expert.save("rows-csv")), pd.read_csv(expert.save("-clusters"))
-    assert rows["file"].tolist() == names
+    assert rows["image"].tolist() == names
     return expert, (
         f"{np.mean(rows['cluster_name'] == kinds):.1%} rightly named; "
         f"{clusters['locked'].sum()} of {len(clusters)} clusters named and locked"

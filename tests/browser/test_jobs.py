@@ -1,4 +1,4 @@
-"""Three whole jobs, small: a biologist's spreadsheet, support texts, and image embeddings."""
+"""Whole jobs, small: spreadsheets, support texts, and image embeddings."""
 
 import zipfile
 
@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from sklearn.datasets import make_blobs
 
 from app_pages import download, start, visit
+from expert import Expert, look_of
 from map_page import MapPage
 from pairloom.data import load_example, row_image
 
@@ -113,3 +114,23 @@ def test_embeddings_are_grouped_while_looking_at_their_pictures(server, page, tm
     visit(page, "Export")
     pairs = pd.read_csv(download(page, "pairs"))
     assert {*pairs["id_a"], *pairs["id_b"]} == asked
+
+
+def test_overlapping_kinds_are_named_reviewed_and_exported_without_a_mistake(
+    server, page, tmp_path
+):
+    values, truth = make_blobs(60, centers=[(0, 0), (3, 0), (0, 3)], random_state=0)
+    shells = pd.DataFrame(values, columns=["length", "width"]).map("{:.3f}".format)
+    kinds = np.array(["cockle", "mussel", "whelk"])[truth].tolist()
+    shells.to_csv(tmp_path / "shells.csv", index=False)
+    expert = Expert(page, zip((look_of(*row) for row in shells.to_numpy()), kinds, strict=True))
+
+    expert.upload(server.url, tmp_path / "shells.csv")
+    expert.open_map(3)
+    expert.answer(until=6)
+    expert.go("Review")
+    expert.review(until=60)
+    assert expert.actions > 6 + 1 + 3, "there were no strangers to move"
+    expert.go("Export")
+    assert pd.read_csv(expert.save("rows-csv"))["cluster_name"].tolist() == kinds
+    assert pd.read_csv(expert.save("-clusters"))["locked"].tolist() == [True] * 3
