@@ -132,13 +132,13 @@ def pictures(page, url, data, scratch):
     expert.open_map(10)
     expert.answer(PICTURE_ACTIONS)
     expert.go("Review")
-    expert.review(150)
+    locked = expert.review(150)
     go_to_export(expert)
-    rows, clusters = pd.read_csv(expert.save("rows-csv")), pd.read_csv(expert.save("-clusters"))
+    rows = pd.read_csv(expert.save("rows-csv"))
     assert rows["image"].tolist() == names
     return expert, (
         f"{np.mean(rows['cluster_name'] == kinds):.1%} rightly named; "
-        f"{clusters['locked'].sum()} of {len(clusters)} clusters named and locked"
+        f"{locked} of {rows['cluster'].nunique()} clusters named and locked"
     )
 
 

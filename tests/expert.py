@@ -107,11 +107,11 @@ class Expert:
             expect(question).not_to_have_text(asked)
 
     def review(self, until):
-        """Sign off every cluster, spreading the actions that are left over their strangers."""
+        """Sign off every cluster, and return how many. The spare actions go on their strangers."""
         sheet = ReviewPage(self.page)
         waiting = sheet.root.get_by_role("heading", name="To review")
         while waiting.count():
-            left = int(waiting.inner_text().split()[-1])
+            left = _count_in(waiting)
             kinds, shown = self.recognise(sheet.lines), sheet.name.input_value()
             name = shown if shown in kinds else Counter(filter(None, kinds)).most_common(1)[0][0]
             strangers = [(at, kind) for at, kind in enumerate(kinds) if kind not in (name, None)]
@@ -122,6 +122,7 @@ class Expert:
                 self._type(sheet.name, name)
             self.did()
             sheet.press("Enter")
+        return _count_in(sheet.root.get_by_role("heading", name="Signed off ·"))
 
     def _send_away(self, row, kind):
         """Click the right name if it is among the row's three, or else just mark the row."""
@@ -140,3 +141,7 @@ class Expert:
 def _runs(words):
     """A card may show other cells before and after the compared ones."""
     return (words[a:b] for b in range(len(words) + 1) for a in range(b))
+
+
+def _count_in(heading):
+    return int(heading.inner_text().split()[-1])

@@ -129,8 +129,7 @@ def test_overlapping_kinds_are_named_reviewed_and_exported_without_a_mistake(
     expert.open_map(3)
     expert.answer(until=6)
     expert.go("Review")
-    expert.review(until=60)
+    assert expert.review(until=60) == 3
     assert expert.actions > 6 + 1 + 3, "there were no strangers to move"
     expert.go("Export")
     assert pd.read_csv(expert.save("rows-csv"))["cluster_name"].tolist() == kinds
-    assert pd.read_csv(expert.save("-clusters"))["locked"].tolist() == [True] * 3
