@@ -7,6 +7,7 @@ its Enter is one action. Reading, pointing and scrolling are free.
 import io
 from base64 import b64decode
 from collections import Counter
+from itertools import islice
 
 from PIL import Image
 from playwright.sync_api import expect
@@ -114,23 +115,24 @@ class Expert:
             left = _count_in(waiting)
             kinds, shown = self.recognise(sheet.lines), sheet.name.input_value()
             name = shown if shown in kinds else Counter(filter(None, kinds)).most_common(1)[0][0]
-            strangers = [(at, kind) for at, kind in enumerate(kinds) if kind not in (name, None)]
             spare = until - self.actions - left - (name != shown)
-            for at, kind in strangers[: max(spare // left, 0)]:
-                self._send_away(sheet.lines.nth(at), kind)
+            for chip in islice(self._ways_out(sheet, kinds, name), max(spare // left, 0)):
+                self.click(chip)
             if name != shown:
                 self._type(sheet.name, name)
             self.did()
             sheet.press("Enter")
         return _count_in(sheet.root.get_by_role("heading", name="Signed off ·"))
 
-    def _send_away(self, row, kind):
-        """Click the right name if it is among the row's three, or else just mark the row."""
-        chips = row.get_by_test_id("send-to")
-        right = chips.filter(has=self.page.get_by_text(kind, exact=True))
-        if right.count():
-            chips.first.hover()
-        self.click(right.first if right.count() else row.get_by_role("checkbox"))
+    def _ways_out(self, sheet, kinds, name):
+        """Point at each stranger's three other clusters, and yield the right one if it is there."""
+        for at, kind in enumerate(kinds):
+            if kind not in (name, None):
+                chips = sheet.lines.nth(at).get_by_test_id("send-to")
+                right = chips.filter(has=self.page.get_by_text(kind, exact=True))
+                if right.count():
+                    chips.first.hover()
+                    yield right
 
     def _type(self, field, name):
         if not field.evaluate("field => field.matches(':focus')"):
