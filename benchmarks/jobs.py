@@ -57,8 +57,8 @@ def novelty(page, url, data, scratch):
     is_new, right = later["label"].isin(unseen), rows["cluster_name"] == later["label"]
     return expert, (
         f"Flagged: {rows['novel'][is_new].mean():.1%} of the unseen intents' rows and "
-        f"{rows['novel'][~is_new].mean():.1%} of the others, "
-        f"of which {right[~is_new].mean():.1%} are rightly named"
+        f"{rows['novel'][~is_new].mean():.1%} of the others. "
+        f"Rightly named: {right[~is_new].mean():.1%} of the others"
     )
 
 
