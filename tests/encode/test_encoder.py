@@ -16,7 +16,7 @@ from sklearn.utils import estimator_checks
 
 from pairloom import StochasticKMeansEncoder as Encoder
 from pairloom.encode import RECIPES
-from pairloom.encode.row_layout import lay_out
+from pairloom.encode.rows import lay_out
 from pairloom.encode.runs import KMeans as Runs
 from pairloom.errors import InputError
 

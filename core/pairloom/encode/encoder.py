@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from pairloom.constraints import PairSet
 from pairloom.encode.guidance import Guide, damping
 from pairloom.encode.preparation import EIGENVALUE_POWERS, Preparation
-from pairloom.encode.row_layout import Rows, lay_out
+from pairloom.encode.rows import Rows, lay_out
 from pairloom.encode.runs import KMeans, assign, each_run
 from pairloom.errors import InputError
 from pairloom.numeric.blocks import Matrix, row_blocks

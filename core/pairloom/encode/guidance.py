@@ -1,12 +1,12 @@
 """Runs that respect the expert's pairs. The paper has no counterpart."""
 
 import numpy as np
-import scipy.sparse as sp
 
 from pairloom.constraints import PairSet
 from pairloom.constraints.assignment import assign_groups
 from pairloom.encode.runs import KMeans
 from pairloom.errors import InputError
+from pairloom.numeric.membership import membership_matrix
 
 ROUNDS = 3
 PULL = 0.5
@@ -27,7 +27,8 @@ def damping(prepared: np.ndarray, pairs: PairSet) -> tuple[np.ndarray, np.ndarra
     keeps a few pairs from changing much.
     """
     answered = prepared[pairs.rows].astype(np.float64)
-    means = _members(pairs) @ answered / np.bincount(pairs.group)[:, None]
+    members = membership_matrix(pairs.group, pairs.n_groups, float)
+    means = members @ answered / np.bincount(pairs.group)[:, None]
     deviations = answered - means[pairs.group]
     deviations = deviations[deviations.any(axis=1)]
     if not len(deviations):
@@ -49,7 +50,7 @@ class Guide:
                 f"The cannot-links need {self.fallback.max() + 1} clusters,"
                 f" but only {n_clusters} were asked for."
             )
-        members = _members(pairs)
+        members = membership_matrix(pairs.group, pairs.n_groups, float)
         self.sums = members @ rows.stored()[pairs.rows]
         self.pulls = members @ rows.pull[pairs.rows]
         self.sizes = np.bincount(pairs.group)
@@ -75,8 +76,3 @@ class Guide:
         cost = np.outer(self.sizes, np.square(centres).sum(axis=1)) - 2 * products
         placed = assign_groups(cost, self.pairs.apart)
         return placed if placed.max() < len(centres) else self.fallback
-
-
-def _members(pairs: PairSet) -> sp.csr_array:
-    """Return the (groups, answered rows) membership matrix."""
-    return sp.csr_array((np.ones(len(pairs.rows)), (pairs.group, np.arange(len(pairs.rows)))))

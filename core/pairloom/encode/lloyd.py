@@ -8,7 +8,7 @@ the rows that move. Neither alters the result.
 import numpy as np
 
 from pairloom.encode.products import dense_products, kernel, sparse_products
-from pairloom.encode.row_layout import Rows
+from pairloom.encode.rows import Rows
 
 TILE = 128  # rows scored at a time
 

@@ -11,7 +11,7 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from pairloom.encode.row_layout import LANES, Rows
+from pairloom.encode.rows import LANES, Rows
 
 GROUP = 8  # rows multiplied at once
 AHEAD = 128  # values fetched early from each row

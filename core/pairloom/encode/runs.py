@@ -10,7 +10,7 @@ import numpy as np
 from numba import config
 
 from pairloom.encode.lloyd import lloyd, nearest
-from pairloom.encode.row_layout import Rows, aligned_zeros
+from pairloom.encode.rows import Rows, aligned_zeros
 from pairloom.errors import InputError
 from pairloom.numeric.copies import first_copies
 

@@ -18,7 +18,7 @@ from pairloom.encode.summary import PairEvidence, SearchTrial, Summary
 from pairloom.encode.verdict import GUIDED, LEARNED, PCA, PLAIN, RAW
 from pairloom.errors import InputError
 from pairloom.numeric.blocks import Matrix, as_matrix
-from pairloom.numeric.progress import Progress
+from pairloom.numeric.progress import Progress, part_of
 
 BASELINE = {"n_components": 50}
 UNSCORED = (
@@ -59,7 +59,9 @@ def run_study_without(
     """Like `run_study`, on features that are built afresh without the label column."""
     was_feature = schema.roles[column] in FEATURE_ROLES
     schema = schema.with_role(column, Role.DISPLAY)
-    study = run_study(build_features(dataset, schema, _part(progress, 0, 0)).matrix, plan, progress)
+    study = run_study(
+        build_features(dataset, schema, part_of(progress, 0, 0)).matrix, plan, progress
+    )
     if was_feature:
         study.summary.notes.append(
             f"“{column}” was left out of the features, as it holds the labels."
@@ -73,16 +75,16 @@ def run_study(X: Matrix, plan: Plan, progress: Progress) -> Study:
     choosing, labels = _divided(plan, notes)
     baselines = [BASELINE, plan.parameters] if plan.parameters["n_components"] else [BASELINE]
     if choosing:
-        trials, best = search(X, choosing, plan.recipe, plan.parameters, _part(progress, 0, 0.6))
+        trials, best = search(X, choosing, plan.recipe, plan.parameters, part_of(progress, 0, 0.6))
         plan = replace(plan, recipe=trials[0].recipe, parameters=trials[0].parameters)
-        baselines, progress = [best], _part(progress, 0.6, 1)
+        baselines, progress = [best], part_of(progress, 0.6, 1)
         searched = [trial.listed for trial in trials]
     plan = _made_to_fit(plan, X, notes)
 
     wanted = {PLAIN: None, GUIDED: plan.respected} if plan.respected else {PLAIN: None}
     encodings, share = {}, 0.45 / len(wanted)
     for done, (name, pairs) in enumerate(wanted.items()):
-        runs, errors = _encode(X, plan, pairs, _part(progress, done * share, (done + 1) * share))
+        runs, errors = _encode(X, plan, pairs, part_of(progress, done * share, (done + 1) * share))
         encodings[name] = runs
 
     progress(0.45, "Comparing the runs")
@@ -112,9 +114,9 @@ def run_study(X: Matrix, plan: Plan, progress: Progress) -> Study:
         curves |= {name: labels.score_runs(found) for name, found in encodings.items()}
         summary = diagnostics.against_labels(summary, labels, curves)
         summary = diagnostics.run_by_run(
-            summary, labels, runs, errors, curves[name], _part(progress, 0.65, 0.95)
+            summary, labels, runs, errors, curves[name], part_of(progress, 0.65, 0.95)
         )
-    summary.pairs = _pair_evidence(X, plan, encodings[PLAIN], notes, _part(progress, 0.95, 1))
+    summary.pairs = _pair_evidence(X, plan, encodings[PLAIN], notes, part_of(progress, 0.95, 1))
     if summary.pairs and not labels:
         summary.outcome, summary.verdict = summary.pairs["outcome"], summary.pairs["verdict"]
     summary.notes = [*notes, *plan.notes]
@@ -220,7 +222,3 @@ def _pair_evidence(
         PLAIN: agreement.shared_runs(plain, pairs),
     }
     return diagnostics.against_pairs(similarities | guided, same)
-
-
-def _part(progress: Progress, start: float, end: float) -> Progress:
-    return lambda share, words: progress(start + share * (end - start), words)

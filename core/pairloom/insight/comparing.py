@@ -14,12 +14,12 @@ from pairloom.data import Dataset, Role, column_codes, column_numbers
 from pairloom.data.features.words import joined_text
 from pairloom.errors import InputError
 from pairloom.insight.contrast import format_number, measured, number_columns
-from pairloom.insight.geometry import membership_matrix
 from pairloom.insight.hidden_label import shown_columns
 from pairloom.insight.phrases import count_phrases
 from pairloom.insight.ranks import rank_groups
 from pairloom.insight.row_cards import take_rows
 from pairloom.numeric.blocks import Matrix
+from pairloom.numeric.membership import membership_matrix
 from pairloom.project.source import Source
 
 SIDE_ROWS, SIDE_CELLS, FEWEST_SAMPLED = 10_000, 4_000_000, 200

@@ -13,9 +13,9 @@ from pairloom.data.cells import matches, trimmed
 from pairloom.data.expression import Expression
 from pairloom.data.features.extremes import missing_codes, without
 from pairloom.data.texts import count_words
-from pairloom.insight.geometry import membership_matrix
 from pairloom.insight.phrases import SLIGHT_WORDS, STOP_WORDS
 from pairloom.insight.ranks import rank_groups
+from pairloom.numeric.membership import membership_matrix
 from pairloom.project.source import Source
 
 MIN_QUOTA = 40

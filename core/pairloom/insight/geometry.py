@@ -1,8 +1,9 @@
 """Where clusters lie: their members, exemplars and centres."""
 
 import numpy as np
-import scipy.sparse as sp
 from scipy.spatial.distance import pdist, squareform
+
+from pairloom.numeric.membership import membership_matrix
 
 
 def members_by_cluster(labels: np.ndarray) -> dict[int, np.ndarray]:
@@ -11,13 +12,6 @@ def members_by_cluster(labels: np.ndarray) -> dict[int, np.ndarray]:
     clusters, starts = np.unique(labels[order], return_index=True)
     groups = zip(clusters.tolist(), np.split(order, starts[1:]), strict=False)
     return {cluster: rows for cluster, rows in groups if cluster >= 0}
-
-
-def membership_matrix(groups: np.ndarray, n_groups: int) -> sp.csr_matrix:
-    """Return the (groups, rows) indicator matrix, whose product with a table sums it by group."""
-    rows = np.flatnonzero(groups >= 0)
-    ones = np.ones(len(rows), dtype=np.float32)
-    return sp.csr_matrix((ones, (groups[rows], rows)), shape=(n_groups, len(groups)))
 
 
 def exemplars(points: np.ndarray, count: int) -> list[int]:

@@ -5,8 +5,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from pairloom.insight.geometry import membership_matrix
 from pairloom.insight.terms import Term, Terms, terms_of
+from pairloom.numeric.membership import membership_matrix
 from pairloom.project import Clustering
 from pairloom.project.cache import content_key
 from pairloom.project.shaping import MAX_NAME

@@ -14,9 +14,9 @@ from pairloom.data import Dataset, Role, column_codes, column_numbers
 from pairloom.data.expression import Expression
 from pairloom.data.features.words import joined_text
 from pairloom.insight.contrast import number_columns
-from pairloom.insight.geometry import membership_matrix
 from pairloom.insight.phrases import acronyms, count_phrases
 from pairloom.insight.row_cards import take_rows
+from pairloom.numeric.membership import membership_matrix
 from pairloom.numeric.sampling import thinned
 from pairloom.project.source import Source
 

@@ -1,4 +1,7 @@
-"""One layout for dense and sparse rows, so that K-means is written and compiled once."""
+"""One layout for dense and sparse rows, so that K-means is written and compiled once.
+
+numba's cache on a user's disk names `Rows` by this module's path, so moving it breaks an upgrade.
+"""
 
 from typing import NamedTuple
 
