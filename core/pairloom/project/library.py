@@ -20,6 +20,7 @@ from pairloom.numeric.progress import Progress
 from pairloom.project.cache import ArrayCache
 from pairloom.project.commands import check_method
 from pairloom.project.nesting import Nest
+from pairloom.project.pictures import forget_picture_paths
 from pairloom.project.project import Project
 from pairloom.project.source import Source
 from pairloom.project.store import GONE, StorageError, Store, in_use
@@ -107,8 +108,11 @@ class Library:
         Versions(store).attach(source)
         return self._keep(Project(store, self.cache, source))
 
-    def adopt(self, path: Path) -> Project:
-        """Copy in a project file from elsewhere, once it has proved readable."""
+    def adopt(self, path: Path, own_disk: bool = True) -> Project:
+        """Copy in a project file from elsewhere, once it has proved readable.
+
+        The paths of its pictures are kept only on its owner's `own_disk`.
+        """
 
         def write(draft: Path) -> None:
             with closing(Store.open(path)) as original:
@@ -118,6 +122,8 @@ class Library:
                     Project(store, saves_results=False).close()
                 with closing(Store.open(draft)) as store:
                     Versions(store).renew_keys()
+                    if not own_disk:
+                        forget_picture_paths(store)
             except StorageError as error:
                 raise StorageError(str(error).replace(draft.name, path.name)) from error
 

@@ -1,7 +1,8 @@
 """Pictures outlive the table that they came with."""
 
+import json
 from collections import ChainMap
-from dataclasses import replace
+from dataclasses import astuple, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ from pairloom.data.picture_files import PictureFile
 from pairloom.data.wording import counted
 from pairloom.project.cache import content_key
 from pairloom.project.source import Source
-from pairloom.project.versions import StoredImages
+from pairloom.project.store import Store
+from pairloom.project.versions import PICTURE_FILES, StoredImages, Versions
 
 HASHES = "\0picture"  # no file gives a column this name
 UNPICTURED = "Found no single picture"
@@ -73,6 +75,16 @@ def with_picture_hashes(new: Source, old: Source) -> tuple[Source, Source]:
         return replace(source, dataset=replace(source.dataset, table=table))
 
     return extended(new, ours), extended(old, theirs)
+
+
+def forget_picture_paths(store: Store) -> None:
+    """Keep only the original files that the project itself holds."""
+    for number, about in store.versions().items():
+        if PICTURE_FILES in about["parts"]:
+            files = Versions(store).pictures(number).files
+            held = {name: astuple(file) for name, file in files.items() if not file.path}
+            about["parts"][PICTURE_FILES] = store.write_part(json.dumps(held).encode())
+            store.put_version(number, about)
 
 
 def _naming_column(dataset: Dataset, held: dict[str, StoredImages]) -> str | None:

@@ -111,3 +111,8 @@ def check_permitted(model: Model) -> None:
             f"This server does not offer the model {quoted(model.key)}. "
             "Whoever runs it can add it to PAIRLOOM_MODELS."
         )
+
+
+def check_text_model(choice: str) -> None:
+    if choice not in (WORDS, SENTENCES, *TEXT_MODELS):
+        check_permitted(Model(choice, choice))

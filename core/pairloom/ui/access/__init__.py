@@ -50,6 +50,11 @@ class Visitor:
     def demo(self) -> bool:
         return self._sandboxes is not None
 
+    @property
+    def on_shared_server(self) -> bool:
+        """Whether the server may be someone else's, so that its disk is not the visitor's."""
+        return self.demo or self.identity.sign_out is not None
+
     def check(self) -> None:
         """Go back through `admit` if the sign-in has ended or the demo's copy is gone."""
         usable = self._sandboxes is None or self._sandboxes.usable(self._library)

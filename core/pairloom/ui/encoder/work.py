@@ -11,7 +11,8 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from pairloom.constraints import PairSet
-from pairloom.data import FEATURE_ROLES
+from pairloom.data import FEATURE_ROLES, Role
+from pairloom.data.models.catalogue import check_text_model
 from pairloom.encode.coded import uncoded
 from pairloom.encode.study import Plan, Study, run_study, run_study_without
 from pairloom.encode.summary import Summary
@@ -57,6 +58,9 @@ def start(project: Project, cache: ArrayCache, plan: Plan) -> None:
     column = plan.labels.column if plan.labels and not plan.labels.own else ""
     call: tuple[Any, ...]
     if source.schema.roles.get(column) in FEATURE_ROLES:  # so the engine has seen these labels
+        # Other texts need the model again, and a worker does not know that the server is shared.
+        if source.schema.roles[column] == Role.TEXT and len(source.schema.columns(Role.TEXT)) > 1:
+            check_text_model(source.schema.text_model)
         call = run_study_without, column, replace(source.dataset, images={}), source.schema, plan
     else:
         plan = with_learned(plan, snapshot)

@@ -110,7 +110,9 @@ def is_project(path: Path) -> bool:
 def _adopt(visit: Visit, upload: Upload) -> None:
     try:
         with st.spinner("Opening the project"):
-            project = visit.library.adopt(upload.paths[-1])
+            project = visit.library.adopt(
+                upload.paths[-1], own_disk=not visit.visitor.on_shared_server
+            )
     except InputError as error:
         st.error(plain(error), icon=":material/error:")
         st.button("Choose another file", icon=":material/arrow_back:", on_click=upload.discard)
