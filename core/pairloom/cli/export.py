@@ -70,7 +70,8 @@ def _find(wanted: str) -> "Project":
 
     library = Library(home())
     stored = library.recent()
-    found = [each for each in stored if each.id == wanted]
+    own_id = Path(wanted).stem if library.holds(Path(wanted)) else wanted
+    found = [each for each in stored if each.id == own_id]
     if not found and Path(wanted).suffix == ".pairloom" and Path(wanted).is_file():
         return Project.from_file(Path(wanted))
     found = found or [each for each in stored if each.name.casefold() == wanted.casefold()]

@@ -25,7 +25,7 @@ from pairloom.exchange.formats import FORMATS, read_file
 from pairloom.exchange.formats.documents import parse_json
 from pairloom.exchange.formats.pair_file import PairFile, check_size
 from pairloom.exchange.pair_export import pair_files
-from pairloom.exchange.rows import cluster_table, current
+from pairloom.exchange.rows import cluster_table
 from pairloom.exchange.spreadsheet import unguarded
 from pairloom.exchange.tables import csv_bytes, write_table
 from pairloom.project import Project, Snapshot, implied
@@ -39,8 +39,8 @@ _BLOCK_CELLS = 2_000_000
 
 
 def write_bundle(project: Project, format: str, file: IO[bytes]) -> None:
-    source, snapshot = current(project)
-    base = FORMATS[format].base
+    snapshot = project.snapshot()
+    source, base = snapshot.source, FORMATS[format].base
     entries = fingerprints.entries(source)
     pairs = pair_files(snapshot, format)
     rows = pd.DataFrame({"row": np.arange(len(source.ids)) + (base or 0), "id": source.ids})

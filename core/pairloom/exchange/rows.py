@@ -20,15 +20,8 @@ from pairloom.insight.shares import share_of_rows
 from pairloom.project import ASIDE, Clustering, Project, Snapshot
 from pairloom.project.shaping import ANCHORS
 from pairloom.project.snapshot import Placement
-from pairloom.project.source import Source
 
 ADDED = ("cluster", "cluster_name", "confidence")
-
-
-def current(project: Project) -> tuple[Source, Snapshot]:
-    """The data and its clusters, from the same moment even if someone is replacing the data."""
-    snapshot = project.snapshot()
-    return snapshot.source, snapshot
 
 
 def cluster_columns(placed: Placement, now: Clustering | None = None) -> dict[str, Any]:
@@ -66,7 +59,8 @@ def labelled_rows(
 
 def export_rows(project: Project, file: IO[bytes], kind: str, new: Dataset | None = None) -> None:
     """Write the project's rows with their clusters, or `new` rows with those they fit best."""
-    source, snapshot = current(project)
+    snapshot = project.snapshot()
+    source = snapshot.source
     if new is None:
         rows = labelled_rows(source.dataset, source.ids, snapshot)
     else:
@@ -135,8 +129,8 @@ def usual_kind(dataset: Dataset) -> str:
 
 
 def export_clusters(project: Project, file: IO[bytes], kind: str = "csv") -> None:
-    source, snapshot = current(project)
-    table = cluster_table(snapshot, fingerprints.entries(source))
+    snapshot = project.snapshot()
+    table = cluster_table(snapshot, fingerprints.entries(snapshot.source))
     if kind in ("csv", "tsv"):
         write_text(arrow_table(table), file, kind)
     else:

@@ -9,7 +9,6 @@ from pairloom.cluster.estimator import MAX_CLUSTERS
 from pairloom.errors import InputError
 from pairloom.exchange.formats.documents import parse_json
 from pairloom.project.changes import MAX_VALUE, Mark, Pin
-from pairloom.project.describing import MAX_DESCRIPTION
 from pairloom.project.restoring import COLUMNS, SavedClusters
 from pairloom.project.shaping import tidy_name
 
@@ -34,12 +33,12 @@ def read_saved(text: str) -> SavedClusters:
     marks = [
         Mark(
             int(m["cluster"]),
-            tidy_name(m["name"]),
+            _joined_name(m["name"]),
             bool(m["locked"]),
             str(m["locked_by"]),
             str(m["locked_at"]),
             int(m["quorum"]),
-            str(m.get("description", ""))[:MAX_DESCRIPTION],
+            str(m.get("description", "")),
             tidy_name(m.get("theme", "")),
         )
         for m in document["marks"]
@@ -55,6 +54,12 @@ def read_saved(text: str) -> SavedClusters:
     if not (ids.is_unique and in_range and rows["cluster"].nunique() <= 2 * MAX_CLUSTERS):
         raise InputError(f"{FILE} repeats an id, or names clusters that cannot exist.")
     return SavedClusters(rows, marks, pins, count)
+
+
+def _joined_name(text: str) -> str:
+    """Several names that found one cluster may be longer, together, than any one name."""
+    parts = text.split(" + ") if isinstance(text, str) else [text]
+    return " + ".join(map(tidy_name, parts))
 
 
 def _texts(fields: dict[str, object], *keys: str) -> list[str]:

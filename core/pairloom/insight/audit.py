@@ -11,8 +11,8 @@ import numpy as np
 from pairloom.insight.accuracy import Estimate, estimate_accuracy, sample_pairs
 from pairloom.project import Link, Project, Snapshot
 from pairloom.project.cache import content_key
-from pairloom.project.pairs import pair_key, rows_of
-from pairloom.project.store import now
+from pairloom.project.pairs import rows_of
+from pairloom.project.store import now as time_now
 
 AUDIT_SIZE = 40
 RESULT = "audits"
@@ -86,7 +86,7 @@ def start_audit(project: Project, author: str, seed: int | None = None) -> None:
     audit = Audit(
         id=uuid.uuid4().hex,
         author=author,
-        started_at=now(),
+        started_at=time_now(),
         clustering=_fingerprint(snapshot),
         id_column=project.schema.id_column,
         questions=[[snapshot.ids[a], snapshot.ids[b]] for a, b in pairs],
@@ -143,7 +143,7 @@ def latest_verdict(project: Project) -> Verdict | None:
 
 def unkept_answers(project: Project, author: str) -> list[Link]:
     """Return the answers of this author's finished audits that are not yet pairs."""
-    stored, links = project.state.pairs, {}
+    now, links = project.clustering(), {}
     for audit in _load(project):
         if audit.author != author or not _is_over(project, audit):
             continue
@@ -151,9 +151,9 @@ def unkept_answers(project: Project, author: str) -> list[Link]:
             continue
         for (a, b), same in zip(audit.questions, audit.answers, strict=False):
             if same is not None and a and b:
-                opposite = stored.get(pair_key(a, b, not same))
+                opposite = now.stored_pair(a, b, not same)
                 overruled = opposite is not None and opposite.created_at >= audit.started_at
-                wanted = pair_key(a, b, same) not in stored and not overruled
+                wanted = now.stored_pair(a, b, same) is None and not overruled
                 link = Link(a, b, same, confirmed=False, source="audit")
                 links[frozenset((a, b))] = link if wanted else None
     return [link for link in links.values() if link]

@@ -7,13 +7,14 @@ import numpy as np
 
 from pairloom.insight.shares import percent, share_of_rows
 from pairloom.project import ASIDE, Snapshot
+from pairloom.project.cache import content_key
 from pairloom.project.source import Source
 
 # On 18 labelled sets, taught and not, the truth lay within these of the guess about 5 times in 6.
 MARGINS = -0.2, 0.15
 STEP = 0.05
 
-_untaught: WeakKeyDictionary[Source, tuple[object, np.ndarray]] = WeakKeyDictionary()
+_untaught: WeakKeyDictionary[Source, tuple[str, np.ndarray]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def signed_off(snapshot: Snapshot) -> SignedOff:
 
 def _guess(snapshot: Snapshot) -> float:
     """Corrections shake the engine's confidence but seldom leave the clusters worse."""
-    source, key = snapshot.source, (snapshot.n_clusters, snapshot.method, snapshot.state.aside)
+    source, key = snapshot.source, content_key(snapshot.n_clusters, snapshot.method, snapshot.aside)
     if source not in _untaught or _untaught[source][0] != key:
         _untaught[source] = key, snapshot.without_pairs.confidence
     others = ~snapshot.in_locked & (snapshot.labels != ASIDE)

@@ -12,14 +12,13 @@ from PIL import Image
 
 from pairloom.data.wording import counted
 from pairloom.exchange.report import drawing
-from pairloom.exchange.rows import current
 from pairloom.insight.audit import latest_verdict
 from pairloom.insight.clusters import ClusterProfile, describe_clusters
 from pairloom.insight.naming import suggested_names
 from pairloom.insight.row_cards import row_card
 from pairloom.insight.shares import percent, share_of_rows
 from pairloom.insight.themes import given_themes
-from pairloom.project import Project
+from pairloom.project import Kind, Project
 from pairloom.project.overlap import agreement
 
 MAX_LISTED_PAIRS = 200
@@ -28,11 +27,11 @@ N_PICTURES, N_TEXTS, PICTURE_SIZE = 8, 3, 96
 
 def render_report(project: Project, colour: drawing.Colour) -> str:
     """The project as it stands, on the best map so far. `colour` gives each cluster's colour."""
-    source, after = current(project)
-    before, layout = after.without_pairs, project.layout()
+    after = project.snapshot()
+    source, before, layout = after.source, after.without_pairs, project.layout()
     encoder = project.get_result("encoder")
-    if encoder and encoder["data_key"] != source.key:  # it describes data since replaced
-        encoder = None
+    if encoder and source.key not in (encoder["data_key"], *encoder.get("recoded_keys", ())):
+        encoder = None  # it describes data since replaced
     scores = None
     if source.truth is not None:
         scores = [agreement(snapshot.labels, source.truth) for snapshot in (before, after)]
@@ -61,6 +60,7 @@ def render_report(project: Project, colour: drawing.Colour) -> str:
         n_blank=int(after.blank.sum()),
         n_must=sum(pair.same for pair in after.pairs),
         scores=scores,
+        labels_from_column=any(step.kind == Kind.LABEL_COLUMN for step in project.history()),
         audit=latest_verdict(project),
         layout=layout,
         before=drawing.draw_map(layout.xy, before, colour) if after.pairs or after.kept else None,
