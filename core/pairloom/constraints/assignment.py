@@ -1,11 +1,12 @@
 """Give each group of must-linked rows a cluster, so that every cannot-link holds cheaply."""
 
 from contextlib import suppress
-from itertools import count
+from itertools import count, pairwise
 
 import numpy as np
 
 from pairloom.constraints.colouring import Undecided, colour, large_clique, neighbour_lists
+from pairloom.constraints.pairs import adjacency
 from pairloom.constraints.repair import repair
 
 WIDTHS_TRIED = 4  # after which each group that still clashes takes the first cluster open to it
@@ -23,10 +24,9 @@ def assign_groups(cost: np.ndarray, apart: np.ndarray) -> np.ndarray:
     regret = cost.astype(float) - cost.min(axis=1, keepdims=True)
     regret /= regret.mean() or 1.0
     labels = repair(regret, apart)
-    neighbours = neighbour_lists(len(cost), apart)
     if len(_broken(labels, apart)):
-        labels, regret = _persist(regret, apart, neighbours, labels)
-    return _polish(regret, neighbours, labels)
+        labels, regret = _persist(regret, apart, labels)
+    return _polish(regret, apart, labels)
 
 
 def _broken(labels: np.ndarray, apart: np.ndarray) -> np.ndarray:
@@ -34,7 +34,7 @@ def _broken(labels: np.ndarray, apart: np.ndarray) -> np.ndarray:
 
 
 def _persist(
-    cost: np.ndarray, apart: np.ndarray, neighbours: list[list[int]], labels: np.ndarray
+    cost: np.ndarray, apart: np.ndarray, labels: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Search exhaustively, with one more cluster each time that no way is found.
 
@@ -45,6 +45,7 @@ def _persist(
         extra = max(width - cost.shape[1], 0)
         return np.pad(cost, [(0, 0), (0, extra)], constant_values=cost.max() + 1)
 
+    neighbours = neighbour_lists(len(cost), apart)
     fewest = max(cost.shape[1], large_clique(neighbours))
     for width in range(fewest, fewest + WIDTHS_TRIED):
         wide = widened(width)
@@ -62,15 +63,17 @@ def _persist(
     return labels, widened(labels.max() + 1)
 
 
-def _polish(cost: np.ndarray, neighbours: list[list[int]], start: np.ndarray) -> np.ndarray:
+def _polish(cost: np.ndarray, apart: np.ndarray, start: np.ndarray) -> np.ndarray:
     """Move groups to cheaper clusters that are open to them, until none can."""
     displaced = np.flatnonzero(cost[np.arange(len(start)), start] > 0)
     wishes = cost[displaced].argsort(axis=1, kind="stable").tolist()
+    around = adjacency(len(start), apart)[displaced]
+    rivals = [around.indices[begin:end].tolist() for begin, end in pairwise(around.indptr.tolist())]
     labels, improved = start.tolist(), True
     while improved:
         improved = False
-        for group, order in zip(displaced.tolist(), wishes, strict=True):
-            taken = {labels[other] for other in neighbours[group]}
+        for group, order, others in zip(displaced.tolist(), wishes, rivals, strict=True):
+            taken = {labels[other] for other in others}
             best = next(label for label in order if label not in taken)
             if cost[group, best] < cost[group, labels[group]]:
                 labels[group], improved = best, True

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Mapping, Set
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Integral
 from typing import Self
 
@@ -14,6 +15,7 @@ from pairloom.constraints.contradictions import ContradictionError, Ledger
 from pairloom.errors import InputError
 
 MAX_CLUSTERS = 500
+ROW_BITS = 30
 Labels = Mapping[int, Hashable]
 
 
@@ -21,8 +23,11 @@ Labels = Mapping[int, Hashable]
 class PairSet:
     """Pairs of row positions, sorted, lower row first, and named rows; free of contradictions."""
 
+    n_rows: int
     pairs: np.ndarray
     """(m, 2) rows."""
+    ends: np.ndarray
+    """(m, 2) the same, as places in `rows`."""
     same: np.ndarray
     """(m,) true for a must-link."""
     confirmed: np.ndarray
@@ -49,42 +54,60 @@ class PairSet:
     ) -> Self:
         """Check the answers against `n_rows` rows; raise `ContradictionError` if they clash."""
         must = as_pairs(must_link, n_rows, "must_link")
-        must = must[must[:, 0] != must[:, 1]]
         cannot = as_pairs(cannot_link, n_rows, "cannot_link")
-        codes = np.concatenate([_code(must, n_rows) * 2 + 1, _code(cannot, n_rows) * 2])
-        codes, listed = np.unique(codes, return_counts=True)
-        same = codes % 2 == 1
-        pairs = np.column_stack(np.divmod(codes // 2, n_rows))
+        same = np.arange(len(must) + len(cannot)) < len(must)
+        return cls.from_arrays(n_rows, np.vstack([must, cannot]), same, False, labels)
+
+    @classmethod
+    def from_arrays(
+        cls,
+        n_rows: int,
+        pairs: np.ndarray,
+        same: np.ndarray,
+        confirmed: np.ndarray | bool,
+        labels: Labels | None = None,
+    ) -> Self:
+        """Like `from_pairs`, for (m, 2) rows that are known to exist."""
+        pairs, same, confirmed = _distinct(pairs, same, confirmed)
+        named, given, names = as_labels(labels, n_rows)
+        answered = np.zeros(n_rows, bool)
+        answered[pairs] = answered[named] = True
+        rows, place = np.flatnonzero(answered), np.empty(n_rows, np.int64)
+        place[rows] = np.arange(len(rows))
+        ends, name = place[pairs], np.full(len(rows), -1)
+        name[place[named]] = given
 
         # A name joins its rows to the first of them, and keeps that one from other names' firsts.
-        named, given, names = as_labels(labels, n_rows)
-        firsts = named[np.unique(given, return_index=True)[1]]
-        joined = np.vstack([pairs[same], np.column_stack([firsts[given], named])])
-        parted = np.vstack([pairs[~same], firsts[np.column_stack(np.triu_indices(len(names), 1))]])
+        firsts = place[named[np.unique(given, return_index=True)[1]]]
+        namesakes = np.column_stack([firsts[given], place[named]])
+        strangers = firsts[np.column_stack(np.triu_indices(len(names), 1))]
+        joined = np.vstack([ends.compress(same, axis=0), namesakes])
+        parted = np.vstack([ends.compress(~same, axis=0), strangers])
 
-        rows = np.union1d(pairs, named)
-        group = components(len(rows), np.searchsorted(rows, joined))
-        between = group[np.searchsorted(rows, parted)]
+        group = components(len(rows), joined)
+        between = group[parted]
         inside = between[:, 0] == between[:, 1]
         if inside.any():
-            chain = Ledger(joined.tolist()).path(*parted[inside][0].tolist())
+            clash = parted[inside][0]
+            links = rows[joined[group[joined[:, 0]] == group[clash[0]]]]
+            chain = Ledger(links.tolist()).path(*rows[clash].tolist())
             on_chain = np.isin(named, chain)
             titles = [names[number] for number in given[on_chain]]
             raise ContradictionError(
                 chain, dict(zip(named[on_chain].tolist(), titles, strict=True))
             )
-        apart = np.column_stack(np.divmod(np.unique(_code(between, n_rows)), n_rows))
-        name = np.full(len(rows), -1)
-        name[np.searchsorted(rows, named)] = given
-        return cls(pairs, same, listed > 1, rows, group, apart, name, names)
+        codes = np.sort(_code(between))
+        apart = _decoded(codes[np.diff(codes, prepend=-1) > 0])
+        return cls(n_rows, pairs, ends, same, confirmed, rows, group, apart, name, names)
 
     def renumbered(self, new_row: np.ndarray) -> Self:
         """Return the same answers, about a table in which row i stands at `new_row[i]`."""
-        listed = np.repeat(np.arange(len(self)), 1 + self.confirmed)
-        pairs, same, named = new_row[self.pairs[listed]], self.same[listed], self.name >= 0
-        titles = [self.names[number] for number in self.name[named]]
-        labels = dict(zip(new_row[self.rows[named]].tolist(), titles, strict=True))
-        return self.from_pairs(len(new_row), pairs[same], pairs[~same], labels=labels)
+        labels = self._labels(new_row[self.rows])
+        return self.from_arrays(self.n_rows, new_row[self.pairs], self.same, self.confirmed, labels)
+
+    def with_pairs(self, pairs: np.ndarray, same: np.ndarray, confirmed: np.ndarray) -> Self:
+        """Return the same names, with other pairs."""
+        return self.from_arrays(self.n_rows, pairs, same, confirmed, self._labels(self.rows))
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -96,15 +119,22 @@ class PairSet:
     @property
     def degree(self) -> np.ndarray:
         """The number of pairs that each of `rows` is in."""
-        return np.bincount(np.searchsorted(self.rows, self.pairs).ravel(), minlength=len(self.rows))
+        return np.bincount(self.ends.ravel(), minlength=len(self.rows))
+
+    @cached_property
+    def listed(self) -> tuple[np.ndarray, np.ndarray]:
+        """The must-links and the cannot-links as `from_pairs` takes them: confirmed ones twice."""
+        times = 1 + self.confirmed
+        return self.pairs.repeat(times * self.same, 0), self.pairs.repeat(times * ~self.same, 0)
 
     def group_of(self, rows: ArrayLike) -> np.ndarray:
         """Return each row's group, or -1 for a row in no pair."""
-        rows = np.asarray(rows)
-        if not len(self.rows):
-            return np.full(rows.shape, -1)
-        place = np.searchsorted(self.rows, rows).clip(max=len(self.rows) - 1)
-        return np.where(self.rows[place] == rows, self.group[place], -1)
+        return self._groups[np.asarray(rows, np.intp)]
+
+    def kept_from(self, group: int) -> np.ndarray:
+        """Return the groups that must be apart from this one."""
+        rivals = self._rivals
+        return rivals.indices[rivals.indptr[group] : rivals.indptr[group + 1]]
 
     def implied(self, pairs: ArrayLike) -> np.ndarray:
         """Return +1 where the set puts a pair together, -1 where it keeps it apart, else 0."""
@@ -112,8 +142,24 @@ class PairSet:
         groups = self.group_of(pairs)
         known = (groups >= 0).all(axis=1)
         together = (known & (groups[:, 0] == groups[:, 1])) | (pairs[:, 0] == pairs[:, 1])
-        apart = known & np.isin(_code(groups, self.n_groups), _code(self.apart, self.n_groups))
+        wanted, codes = _code(groups), _code(self.apart)
+        apart = known & (codes.searchsorted(wanted) < codes.searchsorted(wanted, "right"))
         return together.astype(np.int8) - apart.astype(np.int8)
+
+    @cached_property
+    def _groups(self) -> np.ndarray:
+        groups = np.full(self.n_rows + 1, -1)  # the last is for row -1, which is not in the data
+        groups[self.rows] = self.group
+        return groups
+
+    @cached_property
+    def _rivals(self) -> sp.csr_array:
+        return adjacency(self.n_groups, self.apart)
+
+    def _labels(self, rows: np.ndarray) -> Labels:
+        named = self.name >= 0
+        titles = [self.names[number] for number in self.name[named]]
+        return dict(zip(rows[named].tolist(), titles, strict=True))
 
 
 def as_pairs(pairs: ArrayLike | None, n_rows: int, name: str) -> np.ndarray:
@@ -129,7 +175,9 @@ def as_pairs(pairs: ArrayLike | None, n_rows: int, name: str) -> np.ndarray:
         return np.empty((0, 2), dtype=np.int64)
     if given.ndim != 2 or given.shape[1] != 2:
         raise InputError(f"{expected}; got shape {given.shape}.")
-    if given.dtype.kind not in "iuf" or (given != np.floor(given)).any():
+    if given.dtype.kind not in "iu" and (
+        given.dtype.kind != "f" or (given != np.floor(given)).any()
+    ):
         raise InputError(f"{expected}; got values of type {given.dtype}.")
     outside = given[(given < 0) | (given >= n_rows)]
     if outside.size:
@@ -165,6 +213,28 @@ def components(size: int, edges: np.ndarray) -> np.ndarray:
     return connected_components(graph, directed=False)[1].astype(np.int64)
 
 
-def _code(pairs: np.ndarray, base: int) -> np.ndarray:
+def adjacency(size: int, edges: np.ndarray) -> sp.csr_array:
+    """Return the symmetric matrix that is true where an edge joins two nodes."""
+    return sp.csr_array(
+        (np.ones(edges.size, bool), (edges.ravel(), edges[:, ::-1].ravel())), (size, size)
+    )
+
+
+def _distinct(
+    pairs: np.ndarray, same: np.ndarray, confirmed: np.ndarray | bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Sort the pairs and list each once, less the must-links of a row with itself."""
+    codes = _code(pairs) << 2 | same * 2 | confirmed
+    codes = np.sort(codes[~same | (pairs[:, 0] != pairs[:, 1])])
+    firsts = np.flatnonzero(np.diff(codes >> 1, prepend=-1))
+    repeated, codes = np.diff(firsts, append=len(codes)) > 1, codes[firsts]
+    return _decoded(codes >> 2), codes & 2 > 0, repeated | (codes & 1 > 0)
+
+
+def _code(pairs: np.ndarray) -> np.ndarray:
     """Return one sortable number for each unordered pair."""
-    return np.minimum(pairs[:, 0], pairs[:, 1]) * base + np.maximum(pairs[:, 0], pairs[:, 1])
+    return np.minimum(*pairs.T, dtype=np.int64) << ROW_BITS | np.maximum(*pairs.T)
+
+
+def _decoded(codes: np.ndarray) -> np.ndarray:
+    return np.column_stack([codes >> ROW_BITS, codes & (2**ROW_BITS - 1)])

@@ -12,11 +12,12 @@ def repair(cost: np.ndarray, apart: np.ndarray) -> np.ndarray:
     Return a cluster for each group. Some links may still be broken when the work runs out.
     """
     ends = np.ascontiguousarray(apart, np.int64)
-    by_group = np.argsort(ends.ravel(), kind="stable")
-    starts = np.searchsorted(ends.ravel()[by_group], np.arange(len(cost) + 1))
+    # Sorted as one number each, which is several times quicker than a stable argsort.
+    by_group = np.sort(ends.ravel() * ends.size + np.arange(ends.size)) % ends.size
+    starts = np.append(0, np.bincount(ends.ravel(), minlength=len(cost)).cumsum())
     labels, price = cost.argmin(axis=1), np.array(cost, float, order="C")
     queued = labels[ends[:, 0]] == labels[ends[:, 1]]
-    queue = np.resize(np.flatnonzero(queued), len(ends))
+    queue = np.pad(np.flatnonzero(queued), (0, np.count_nonzero(~queued)))
     budget = min(WORK_PER_LINK * len(ends), MOST_WORK) * (cost.shape[1] > 1)
     fines, links = np.zeros(len(ends)), by_group // 2
     _repair(price, labels, ends, links, starts, fines, queue, queued, int(queued.sum()), budget)

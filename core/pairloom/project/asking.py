@@ -88,7 +88,7 @@ def row_to_ask(now: "Snapshot", taken: Collection[int] = ()) -> int | None:
     done = _settled(now)
     done[list(taken)] = True
     # A row that was just told apart from every name on offer would get the same offer again.
-    done[[pair.row_a for pair in now.pairs if pair.source == "none"]] = True
+    done[now.pair_table.ends[now.pair_table.made_by("none"), 0]] = True
     suggested = (
         row
         for count in (1, SPARE_QUESTIONS)

@@ -9,8 +9,10 @@ import pandas as pd
 from pairloom.cluster.estimator import MAX_CLUSTERS
 from pairloom.constraints import PairSet
 from pairloom.project.changes import Change, Edit, Status
-from pairloom.project.pairs import Conflict, Pair, SortedPairs, pair_key, rows_of
+from pairloom.project.pair_table import LocatedPairs, PairTable
+from pairloom.project.pairs import Conflict, Pair, pair_key, rows_of
 from pairloom.project.partition import NONE, NOVEL, OLD, Partition
+from pairloom.project.sorted_pairs import SortedPairs
 from pairloom.project.source import Source
 from pairloom.project.state import State
 
@@ -24,18 +26,26 @@ class Clustering:
 
     def __init__(self, revision: int, source: Source, state: State, partition: Partition) -> None:
         self.revision, self.source, self.state, self.partition = revision, source, state, partition
+        self._last_sorted: tuple[LocatedPairs, SortedPairs] | None = None
+
+    def followed_by(self, revision: int, state: State, partition: Partition) -> "Clustering":
+        """Return another state of the same data, which starts from the work done on these pairs."""
+        other = Clustering(revision, self.source, state, partition)
+        other._last_sorted = self._last_sorted
+        return other
 
     def under(self, partition: Partition) -> "Clustering":
         """Return the same pairs and settings with other clusters."""
-        other = Clustering(self.revision, self.source, self.state, partition)
-        other._agreeing_pairs = self._agreeing_pairs
+        agreeing = self._agreeing_pairs
+        other = self.followed_by(self.revision, self.state, partition)
+        other._agreeing_pairs = agreeing
         return other
 
     def edited(self, changes: Sequence[Change], author: str = "") -> "Clustering":
         """Return what these changes would give, before the engine responds. Nothing is stored."""
         edit, partition = Edit(-1, author, "", "", tuple(changes)), self.partition.copy()
         partition.apply([*changes, *[Status("unsettled", True)] * edit.calls_engine])
-        return Clustering(-1, self.source, self.state.after([edit]), partition)
+        return self.followed_by(-1, self.state.after([edit]), partition)
 
     def column(self, name: str) -> np.ndarray:
         return self.partition.read(name, self.source.serials)
@@ -218,6 +228,11 @@ class Clustering:
         return self.sorted_pairs.in_force
 
     @property
+    def pair_table(self) -> PairTable:
+        """The same pairs, to count or choose among without walking through them."""
+        return self.sorted_pairs.table
+
+    @property
     def conflicts(self) -> list[Conflict]:
         return self.sorted_pairs.conflicts
 
@@ -236,7 +251,12 @@ class Clustering:
     @cached_property
     def _agreeing_pairs(self) -> SortedPairs:
         """The pairs sorted against each other alone."""
-        return SortedPairs.from_pairs(self.state.pairs.values(), self.ids)
+        earlier, found = self._last_sorted or (None, None)
+        located = LocatedPairs(self.state.pairs.values(), self.ids, earlier)
+        if not (earlier and found and located.table is earlier.table):
+            found = SortedPairs.from_table(located.table, len(self.ids))
+        self._last_sorted = located, found
+        return found
 
     @cached_property
     def _open_claims(self) -> dict[str, np.ndarray]:

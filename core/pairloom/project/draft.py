@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from itertools import compress, count
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -88,7 +88,7 @@ class Draft:
         now, before, after = self.now, self.now.column("cluster"), self.get("cluster")
         pairs = now.sorted_pairs
         broken = pairs.broken_by(after) & ~pairs.broken_by(np.where(now.aside, NONE, before))
-        for pair in compress(pairs.in_force, broken):
+        for pair in pairs.table[broken].records():
             if (before != after)[[pair.row_a, pair.row_b]].any():
                 own = pair.author == self.author
                 self.changes.append(Unlink(*pair[:3]) if own else Amend(*pair[:3], overruled=True))

@@ -86,18 +86,20 @@ class Proposal:
         chosen = np.full(pairs.n_groups, NONE)
         for deciding in (slice(None), labels[rows] != self.proposed[rows], firm):
             chosen[groups[deciding]] = labels[rows[deciding]]
-        fixed = set(groups[firm].tolist())
+        fixed = np.bincount(groups[firm], minlength=pairs.n_groups) > 0
+        first_row = np.full(pairs.n_groups, len(labels))
+        np.minimum.at(first_row, groups, rows)
 
         def is_as_proposed(group: int) -> bool:
-            return bool(chosen[group] == self.proposed[rows[groups == group][0]])
+            return bool(chosen[group] == self.proposed[first_row[group]])
 
         first, second = chosen[pairs.apart].T
         for clashing in pairs.apart[(first == second) & (first != NONE)].tolist():
-            movable = [group for group in clashing if group not in fixed]
+            movable = [group for group in clashing if not fixed[group]]
             if movable and len(set(chosen[clashing])) == 1:
                 group = min(movable, key=is_as_proposed)
-                rivals = chosen[pairs.apart[(pairs.apart == group).any(axis=1)]]
-                chosen[group] = self._next_best(rows[groups == group][0], set(rivals.ravel()))
+                barred = set(chosen[pairs.kept_from(group)].tolist())
+                chosen[group] = self._next_best(first_row[group], barred)
         labels[rows[~firm]] = chosen[groups[~firm]]
 
     def absorb(self, most: int, only: Collection[int] | None = None) -> None:
@@ -127,7 +129,9 @@ class Proposal:
         for cluster in (self.proposed[row], self.before[row]):
             if cluster not in barred:
                 return int(cluster)
-        if len(others := np.setdiff1d(self.labels, list(barred))):
+        if len(
+            others := np.setdiff1d(np.flatnonzero(np.bincount(self.labels + 1)) - 1, list(barred))
+        ):
             return int(others[cdist(self.embedding[[row]], self._centres(others)).argmin()])
         return self.draft.new_numbers(1)[0]
 

@@ -47,11 +47,12 @@ class Journal:
         """Return the clusters as last synced: the same object for as long as nothing changes."""
         log, now = self.log, self._clustering
         if now is None or now.partition is not log.partition or now.source is not self.source:
-            same_pairs = now and now.state is log.state and now.source is self.source
-            if now and same_pairs:
+            if now is None or now.source is not self.source:
+                self._clustering = Clustering(log.revision, self.source, log.state, log.partition)
+            elif now.state is log.state:
                 self._clustering = now.under(log.partition)
             else:
-                self._clustering = Clustering(log.revision, self.source, log.state, log.partition)
+                self._clustering = now.followed_by(log.revision, log.state, log.partition)
         assert self._clustering
         return self._clustering
 

@@ -1,7 +1,6 @@
 """What it does to a draft to say what some rows are, or are not."""
 
 from collections.abc import Collection, Mapping
-from itertools import compress
 
 import numpy as np
 
@@ -105,7 +104,7 @@ def sign_off(draft: Draft, view: Snapshot, cluster: int, text: str) -> None:
 def _second_thoughts(draft: Draft) -> list[Unlink]:
     """A label replaces its author's earlier word that the row is not of that kind."""
     pairs = draft.now.sorted_pairs
-    broken = compress(pairs.in_force, pairs.broken_by(draft.get("cluster")))
+    broken = pairs.table[pairs.broken_by(draft.get("cluster"))].records()
     own = (pair for pair in broken if pair.author == draft.author)
     return [Unlink(*pair[:3]) for pair in own if pair.source in ("none", "review")]
 

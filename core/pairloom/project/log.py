@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from operator import is_
 
 import numpy as np
 
@@ -26,6 +27,7 @@ from pairloom.project.state import State
 
 FIRST_DATA = UseData(1, {})
 REWRITING = (Kind.UNDO, Kind.REDO, Kind.DATA)
+BULK_CHANGES = 1000
 
 
 class Log:
@@ -43,6 +45,8 @@ class Log:
         """The clusters that each edit changed by hand."""
         self.arranged_at = 0
         """The `position` after the last entry that did more than change pairs."""
+        self._checkpoint: tuple[list[Edit], State] = [], start
+        """The edits up to the latest bulk one and their state, which an undo need not replay."""
         self._undone: set[int] = set()
         self._can_undo: dict[str, list[int]] = defaultdict(list)
         self._can_redo: dict[str, list[int]] = defaultdict(list)
@@ -69,8 +73,8 @@ class Log:
                 self._opposites.append(self.partition.apply(entry.changes))
                 self.n_results, self.arranged_at = entry.number, self.position
         edits = [entry for entry in entries if isinstance(entry, Edit)]
-        if any(edit.kind in REWRITING for edit in edits):
-            self.state = self._start.after(self.standing())
+        if any(edit.kind in REWRITING or _is_bulk(edit) for edit in edits):
+            self.state = self._replayed(self.standing())
         elif edits:
             self.state = self.state.after(edits)
 
@@ -80,7 +84,7 @@ class Log:
         return [edit for seq, edit in self.edits.items() if seq not in undone]
 
     def state_after(self, toggled: Edit) -> State:
-        return self._start.after(self.standing(toggled))
+        return self._replayed(self.standing(toggled))
 
     def version_after(self, toggled: Edit) -> int:
         return next(filter(None, map(_data_of, self.standing(toggled)[::-1])), FIRST_DATA).version
@@ -119,6 +123,15 @@ class Log:
 
     def next_redo(self, author: str) -> Edit | None:
         return self._last(self._can_redo[author])
+
+    def _replayed(self, edits: list[Edit]) -> State:
+        done, state = self._checkpoint
+        if len(done) > len(edits) or not all(map(is_, done, edits)):
+            done, state = [], self._start
+        end = max((count for count, edit in enumerate(edits, 1) if _is_bulk(edit)), default=0)
+        if end > len(done):
+            done, state = self._checkpoint = edits[:end], state.after(edits[len(done) : end])
+        return state.after(edits[len(done) :])
 
     def _last(self, stack: list[int]) -> Edit | None:
         return self.edits[stack[-1]] if stack else None
@@ -163,6 +176,10 @@ class Log:
         for seq, edit in self.edits.items():
             changes = (with_ids(each, lambda old: new_ids.get(old, old)) for each in edit.changes)
             self.edits[seq] = replace(edit, changes=tuple(changes))
+
+
+def _is_bulk(edit: Edit) -> bool:
+    return len(edit.changes) >= BULK_CHANGES
 
 
 def _data_of(edit: Edit) -> UseData | None:

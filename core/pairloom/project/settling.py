@@ -88,7 +88,7 @@ def _named(draft: Draft, model: ProjectModel) -> Clustering:
         for mark in list(draft.partition.marks.values()):
             parts = f" + {mark.name} + ".replace(f" + {name} + ", " + ")
             draft.mark(mark.cluster, name=parts[3:-3])
-    merged = {now.labels[pair.row_a] for pair in now.pairs if pair.source == "merge"}
+    merged = now.labels[now.pair_table.ends[now.pair_table.made_by("merge"), 0]]
     named, taken = set(), np.zeros(len(now.ids), bool)
     for name, rows in reversed(now.unclaimed.items()):  # a row goes with its latest name
         claimed[name] = now.state.claims[name].seq

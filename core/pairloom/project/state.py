@@ -41,7 +41,7 @@ class State:
     """The partition's `added` when `n_clusters` was set."""
 
     def after(self, edits: Iterable[Edit]) -> Self:
-        state = replace(self, pairs=dict(self.pairs), claims=dict(self.claims))
+        state = replace(self, pairs=self.pairs.copy(), claims=dict(self.claims))
         for edit in edits:
             for change in edit.changes:
                 state._apply(change, edit)

@@ -34,15 +34,13 @@ class Teaching:
     @classmethod
     def from_work(cls, now: Clustering, blank_rows: np.ndarray) -> Self:
         """The pairs and settings, with each kept cluster as a label on some of its rows."""
-        asked, pairs = now.n_clusters, now.sorted_pairs
+        asked, pairs = now.n_clusters, now.pair_table
         count = asked if isinstance(asked, str) else max(asked, len(now.kept))
         left_out, labels = _left_out(now, blank_rows), _kept_labels(now)
-        strangers = [pair.row_a for pair in pairs.in_force if pair.source == "review"]
+        strangers = pairs[pairs.made_by("review")].ends[:, 0]
         rows = np.array([*labels, *strangers], np.int64)
         presumed = rows[~_labelled_singly(now)[rows]]
-        return cls(
-            pairs.must_link, pairs.cannot_link, count, left_out, labels, now.method, presumed
-        )
+        return cls(*now.pair_set.listed, count, left_out, labels, now.method, presumed)
 
     @classmethod
     def from_clusters(cls, now: Clustering, blank_rows: np.ndarray) -> Self:
@@ -87,7 +85,7 @@ def _left_out(now: Clustering, blank_rows: np.ndarray) -> np.ndarray:
     pairs, left_out = now.pair_set, now.aside.copy()
     if len(blank_rows):
         blank = blank_rows[~(now.at_home | (now.held != NONE))[blank_rows]]
-        linked = pairs.group_of(np.setdiff1d(pairs.rows, blank))
+        linked = pairs.group_of(pairs.rows[~np.isin(pairs.rows, blank)])
         left_out[blank[~np.isin(pairs.group_of(blank), linked)]] = True
     return np.flatnonzero(left_out & ~left_out.all())
 
@@ -114,8 +112,7 @@ def _kept_labels(now: Clustering) -> dict[int, int]:
     votes = np.column_stack([pairs.group_of(rows), labels[rows]])
     votes, counts = np.unique(votes[votes[:, 0] >= 0], axis=0, return_counts=True)
     for group, cluster in votes[np.argsort(-counts, kind="stable")].tolist():
-        rivals = pairs.apart[(pairs.apart == group).any(axis=1)] if homes[group] == NONE else None
-        if rivals is not None and cluster not in homes[rivals]:
+        if homes[group] == NONE and cluster not in homes[pairs.kept_from(group)]:
             homes[group] = cluster
     group = pairs.group_of(rows)
     rows = np.union1d(rows[(group < 0) | (homes[group] == labels[rows])], bound[first])

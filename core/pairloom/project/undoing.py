@@ -20,7 +20,7 @@ def around_later_edits(log: Log, now: Clustering, edit: Edit, undo: bool) -> Par
     _merge_rows(result.columns, start.columns, goal.columns, later)
     _merge_marks(result, start, goal)
 
-    after = Clustering(-1, now.source, log.state_after(edit), result.copy())
+    after = now.followed_by(-1, log.state_after(edit), result.copy())
     _check(now, after, start, later)
     moved = np.flatnonzero(after.labels != now.labels)
     broken = after.under(_unsettled(result)).sorted_pairs.rows_broken_by(after.labels)
