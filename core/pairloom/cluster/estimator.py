@@ -1,6 +1,7 @@
 """The estimator that ties the engine together."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from itertools import islice
 from numbers import Integral
 from typing import Any, Self
@@ -145,6 +146,12 @@ class LocalClustering(ClusterMixin, BaseEstimator):
     def runner_up_(self) -> np.ndarray:
         return self._solution.standing[1]
 
+    @cached_property
+    def trust_(self) -> dict[tuple[int, int], float]:
+        found = self._solution
+        keys = map(tuple, np.sort(found.geometry.order[found.answers.pairs]).tolist())
+        return dict(zip(keys, found.trust().tolist(), strict=True))
+
     @property
     def neighbours_(self) -> Neighbours:
         return self._precomputed.neighbours
@@ -218,8 +225,7 @@ class LocalClustering(ClusterMixin, BaseEstimator):
         named = (pairs.name >= 0) & kept[pairs.rows]
         homes = dict(zip(found.labels[pairs.rows[named]].tolist(), pairs.name[named], strict=True))
         self.cluster_names_ = {cluster: pairs.names[homes[cluster]] for cluster in sorted(homes)}
-        keys = map(tuple, np.sort(found.geometry.order[found.pairs.pairs]).tolist())
-        self.trust_ = dict(zip(keys, found.teaching.trust.tolist(), strict=True))
+        vars(self).pop("trust_", None)
         self.notes_ = count_notes(asked, self.n_clusters_, pairs)
         return self
 

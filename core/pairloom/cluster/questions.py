@@ -31,7 +31,7 @@ def questions(solution: Solution, skipped: np.ndarray, avoided: np.ndarray) -> I
     found = [_placements(pool, hubs), _mergers(solution, pool, hubs)]
     candidates, gains = (np.concatenate(parts) for parts in zip(*found, strict=True))
     pairs = np.sort(pool.row[candidates])
-    fresh = allowed(pairs) & (solution.pairs.implied(geometry.rank[pairs]) == 0)
+    fresh = allowed(pairs) & (solution.answers.implied(geometry.rank[pairs]) == 0)
     candidates, gains, pairs = candidates[fresh], gains[fresh], pairs[fresh]
     # A row that the expert could not place against one cluster is seldom easier against the next.
     priority = np.where(np.isin(pool.row[candidates[:, 0]], skipped), REPEATED_ROW, 1)

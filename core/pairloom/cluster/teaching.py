@@ -20,7 +20,7 @@ PRIOR_MEAN = 0.3  # the share of the runs' votes that the learner starts from
 # The learner's say beside the runs: before any test of it, for pairs and for labels, and at least.
 PAIRS_SAY, LABELS_SAY, LEAST_SAY, SAY_INERTIA = 0.3, 1.0, 0.1, 2.0
 NEARBY_SAY = 0.8  # among very many kinds
-MOST_TAUGHT = 4000
+MOST_TAUGHT, MOST_TAUGHT_OF_SAMPLE = 4000, 1000
 OPENNESS_POWER = 3
 
 
@@ -54,20 +54,25 @@ class Teaching:
         votes: np.ndarray,
         fair: np.ndarray,
         first_map: np.ndarray | None,
+        unheard: np.ndarray | None = None,
     ) -> Self:
         """Place the answered rows, which lie at `nodes`, and learn from those that are placed.
 
         `fair` holds their votes from runs that did not hear them. `first_map` holds the nodes'
         votes before any answer, or None if the number of clusters is given. All rows teach, but
-        only `tests` show how far the scores can be trusted.
+        only `tests` show how far the scores can be trusted. If `pairs` are a sample, `unheard` is
+        the support that the whole set gives their rows.
         """
         bank = pre.bank
         support = classes.with_names(firm_support(pairs, classes.prior(SCEPTICAL, votes[nodes])))
+        if unheard is not None:
+            support = normalised(support * unheard)
         calibration = Calibration.fit(fair[tests], support[tests])
         targets = normalised(classes.prior(calibration, fair) * support + 1e-30)
         sureness = _sureness(calibration.chances(fair), targets) * present
         taught = np.flatnonzero(sureness > LEAST_SURENESS)
-        taught = taught[np.argsort(nodes[taught], kind="stable")][:MOST_TAUGHT]  # a fair sample
+        most = MOST_TAUGHT if unheard is None else MOST_TAUGHT_OF_SAMPLE
+        taught = taught[np.argsort(nodes[taught], kind="stable")][:most]  # a fair sample
         values = bank.values[nodes[taught]]
         learner = Learner.fit(bank, values, (targets - PRIOR_MEAN * fair)[taught], sureness[taught])
 
