@@ -16,18 +16,11 @@ def edge(pair: Pair, flags: int = 0) -> tuple[int, int, int]:
 
 def edges(snapshot: Snapshot, selected: np.ndarray, every: bool) -> np.ndarray:
     """Return (row, row, bits) for all pairs; or for the selected rows' and the latest few."""
-    pairs = snapshot.pairs
+    pairs = snapshot.pair_table
     if not every:
-        recent = range(max(len(pairs) - SEARCHED, 0), len(pairs))
-        latest = [place for place in recent if pairs[place].source not in GESTURES][-LATEST:]
-        pairs = [pairs[place] for place in sorted({*latest, *_touching(pairs, selected)})]
-    found = [edge(pair, FAINT * (pair.source in GESTURES)) for pair in pairs]
-    found += [edge(conflict.pair, WAITING) for conflict in snapshot.conflicts]
-    return np.array(found, dtype=np.int32)
-
-
-def _touching(pairs: list[Pair], rows: np.ndarray) -> list[int]:
-    if not len(rows):
-        return []
-    ends = np.array([(pair.row_a, pair.row_b) for pair in pairs], dtype=int).reshape(-1, 2)
-    return np.flatnonzero(np.isin(ends, rows).any(axis=1))[-MOST_SELECTED:].tolist()
+        latest = np.flatnonzero(~pairs.made_by(*GESTURES))[-LATEST:]
+        touching = np.flatnonzero(pairs.touching(selected))[-MOST_SELECTED:]
+        pairs = pairs[np.union1d(latest[latest >= len(pairs) - SEARCHED], touching)]
+    found = np.column_stack([pairs.ends, SAME * pairs.same | FAINT * pairs.made_by(*GESTURES)])
+    waiting = [edge(conflict.pair, WAITING) for conflict in snapshot.conflicts]
+    return np.vstack([found, np.array(waiting, int).reshape(-1, 3)]).astype(np.int32)

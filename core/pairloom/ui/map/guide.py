@@ -40,11 +40,11 @@ def _label_offer(project: Project, now: Snapshot) -> Html:
 
 def _steps(now: Snapshot, watched: bool) -> Html:
     """Return a demo's three steps, until all are done."""
-    sources = {pair.source for pair in now.pairs}
+    made_by = now.pair_table.made_by
     watch = button("Watch it learn", "small.primary", view={"watch": 0, "focus": None})
     steps = [
-        ("map" in sources, "Click two points that belong together"),
-        ("question" in sources or now.labelled.any(), "Answer the question below"),
+        (made_by("map").any(), "Click two points that belong together"),
+        (made_by("question").any() or now.labelled.any(), "Answer the question below"),
         (watched or now.source.truth is None, watch),
     ]
     if all(done for done, _ in steps):

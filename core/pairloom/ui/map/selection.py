@@ -93,13 +93,15 @@ def _row_list(
     return tag("ul.rows", items)
 
 
-def _stored_pairs(snapshot: Snapshot) -> list[Pair]:
-    return [*snapshot.pairs, *(conflict.pair for conflict in snapshot.conflicts)]
+def _pairs_of(snapshot: Snapshot, row: int) -> list[Pair]:
+    table, waiting = snapshot.pair_table, (conflict.pair for conflict in snapshot.conflicts)
+    in_force = table[table.touching(np.array([row]))].records()
+    return in_force + [pair for pair in waiting if row in (pair.row_a, pair.row_b)]
 
 
 def _row(project: Project, snapshot: Snapshot, row: int, focus: Focus) -> Panel:
     cluster = int(snapshot.labels[row])
-    pairs = [pair for pair in _stored_pairs(snapshot) if row in (pair.row_a, pair.row_b)]
+    pairs = _pairs_of(snapshot, row)
     nearest = snapshot.neighbours(row)[:LISTED_NEIGHBOURS]
     aside = ("Put back", "restore") if cluster == ASIDE else ("Set aside", "aside")
     similar = [tag("h3", "Most similar rows"), _row_list(project, snapshot, nearest, "visit")]
@@ -123,7 +125,7 @@ def _row(project: Project, snapshot: Snapshot, row: int, focus: Focus) -> Panel:
 
 def _pair(project: Project, snapshot: Snapshot, focus: Focus) -> Panel | None:
     ends = {focus["a"], focus["b"]}
-    for pair in _stored_pairs(snapshot):
+    for pair in _pairs_of(snapshot, focus["a"]):
         if {pair.row_a, pair.row_b} == ends and focus.get("same", pair.same) == pair.same:
             flip = removal(pair) | {"type": "flip"}
             html = join(
