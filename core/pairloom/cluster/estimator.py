@@ -85,7 +85,7 @@ class LocalClustering(ClusterMixin, BaseEstimator):
         report = progress or (lambda share, message: None)
         geometry = Geometry.build(X, seed, report)
         report(0.8, "Forming the clusters")
-        self._adopt(Precomputed.build(geometry, seed))
+        self._adopt(self._precompute(geometry, seed))
         everyone = np.ones(X.shape[0], bool)
         return self._solve(pairs, self.n_clusters, self.method, everyone, ~everyone)
 
@@ -210,6 +210,9 @@ class LocalClustering(ClusterMixin, BaseEstimator):
         # scikit-learn's checks read this tag from any estimator that has predict_proba.
         tags.classifier_tags = ClassifierTags(multi_class=self.n_clusters != 2)
         return tags
+
+    def _precompute(self, geometry: Geometry, seed: int) -> Precomputed:
+        return Precomputed.build(geometry, seed)
 
     def _adopt(self, precomputed: Precomputed) -> None:
         self._precomputed = precomputed

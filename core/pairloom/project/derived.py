@@ -1,6 +1,7 @@
 """The slow things that follow from the data alone: the fitted engine and the map."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache as once
 from functools import cached_property
@@ -11,7 +12,10 @@ from typing import Self
 import numpy as np
 
 from pairloom.cluster import LocalClustering
+from pairloom.cluster.precomputed import MAP_NEIGHBOURS, Precomputed
 from pairloom.data import own_coordinates
+from pairloom.graph.geometry import Geometry
+from pairloom.graph.neighbours import Neighbours, nearest_neighbours
 from pairloom.layout import provisional_layout
 from pairloom.numeric.progress import Progress
 from pairloom.project import jobs
@@ -57,6 +61,33 @@ class ProjectModel(LocalClustering):
         return super().from_arrays(arrays)
 
 
+class MappedModel(ProjectModel):
+    """A stored project will be shown, so its draft map is drawn while the engine is fitted.
+
+    The rest of the fit is mostly on one core, and the map needs only the embedding.
+    """
+
+    draft_: np.ndarray
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        return super().to_arrays() | {"draft": self.draft_}
+
+    def from_arrays(self, arrays: Mapping[str, np.ndarray]) -> Self:
+        self.draft_ = arrays["draft"]
+        return super().from_arrays(arrays)
+
+    def _precompute(self, geometry: Geometry, seed: int) -> Precomputed:
+        def draw(points: np.ndarray) -> tuple[Neighbours, np.ndarray]:
+            neighbours = nearest_neighbours(points, MAP_NEIGHBOURS, seed)
+            return neighbours, provisional_layout(points, neighbours)
+
+        with ThreadPoolExecutor(1) as pool:
+            drawing = pool.submit(draw, geometry.rows.points)
+            precomputed = super()._precompute(geometry, seed)
+        precomputed.neighbours, self.draft_ = drawing.result()
+        return precomputed
+
+
 class Derived:
     def __init__(
         self,
@@ -68,7 +99,9 @@ class Derived:
     ) -> None:
         self.source, self.seed, self._cache = source, seed, cache
         self.key = content_key(source.key, n_clusters, seed, code_key())
-        self.model = ProjectModel(n_clusters=n_clusters, random_state=seed)
+        self.model = (MappedModel if cache else ProjectModel)(
+            n_clusters=n_clusters, random_state=seed
+        )
         self._job: jobs.Job | None = None
         if cache and (arrays := cache.load(self.key)):
             self.model.from_arrays(arrays)
@@ -98,6 +131,8 @@ class Derived:
 
     @cached_property
     def draft(self) -> np.ndarray:
+        if isinstance(self.model, MappedModel):
+            return self.model.draft_
         return provisional_layout(self.model.embedding_, self.model.neighbours_)
 
 
