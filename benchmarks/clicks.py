@@ -1,10 +1,11 @@
 """From a click or a key to the recoloured frame, beside a bare `st.plotly_chart` page.
 
-    python benchmarks/clicks.py [--rows 20000 100000] [--clicks 20] [--pairs 200]
+    python benchmarks/clicks.py [--rows 20000 100000] [--clicks 20] [--pairs 200 100000]
 
 Both pages show the same map of synthetic rows in headless Chromium, one after the other. Ours
-saves the pair, clusters again and picks the next question; the baseline only recolours. Times run
-from the input event to the frame after the drawing: medians, with the 95th percentile in brackets.
+saves the pair or label, clusters again and picks the next question; the baseline only recolours.
+Times run from the input event to the frame after the drawing: medians, with the 95th percentile in
+brackets.
 Without a GPU, Plotly's WebGL is drawn in software, so the baseline is also timed with its WebGL
 drawing switched off, which no graphics card could better.
 """
@@ -13,6 +14,7 @@ import argparse
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
@@ -64,9 +66,16 @@ def ours(browser: Browser, home: Path, project_id: str, y: np.ndarray, count: in
             page.wait_for_timeout(300)
             clicker.answer()
 
+        def label() -> None:
+            page.wait_for_timeout(300)
+            clicker.map.answer_name(f"Kind {y[clicker.map.asked_rows[0]]}")
+
+        clicker.map.ask("Pairs")
         clicks = [clicker.timed(lambda: clicker.link(pause=0.3)) for _ in range(count + 1)]
         page.mouse.move(0, 0)
-        return [clicks[1:], [clicker.timed(answer) for _ in range(count)]]
+        answers = [clicker.timed(answer) for _ in range(count)]
+        clicker.map.ask("Names")
+        return [clicks[1:], answers, [clicker.timed(label) for _ in range(count + 1)][1:]]
 
 
 def baseline(browser: Browser, home: Path, count: int, script: str = "") -> list[float]:
@@ -94,25 +103,31 @@ def baseline(browser: Browser, home: Path, count: int, script: str = "") -> list
         return times[1:]
 
 
-def compare(browser: Browser, n: int, count: int, n_pairs: int) -> list[str]:
+def compare(browser: Browser, n: int, count: int, sizes: list[int]) -> Iterator[list[str]]:
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
-        mine = ours(browser, home, *make_project(home, n, n_pairs), count)
+        timings = [ours(browser, home, *make_project(home, n, size), count) for size in sizes]
         theirs = [baseline(browser, home, count // 3 + 1, js) for js in ("", NO_WEBGL_DRAWING)]
-    gains = [" / ".join(f"{np.median(b) / np.median(a):.1f}x" for b in theirs) for a in mine]
-    return [f"{n:,}", *map(measuring.spread, mine + theirs), *gains]
+    for size, mine in zip(sizes, timings, strict=True):
+        medians = np.median(mine, axis=1)
+        ratios = np.median(theirs[1]) / medians, medians / np.median(timings[0], axis=1)
+        figures = (", ".join(f"{ratio:.1f}x" for ratio in each) for each in ratios)
+        yield [f"{n:,}", f"{size:,}", *map(measuring.spread, mine + theirs), *figures]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs="+", default=[20_000, 100_000])
     parser.add_argument("--clicks", type=int, default=20)
-    parser.add_argument("--pairs", type=int, default=200, help="pairs already in the project")
+    parser.add_argument(
+        "--pairs", type=int, nargs="+", default=[200, 100_000], help="already stored"
+    )
     args = parser.parse_args()
-    header = ["Rows", "Second click", "Answer key", "Baseline", "Baseline, no WebGL drawing"]
+    header = ["Rows", "Pairs", "Second click", "Answer key", "Label", "Baseline", "Without drawing"]
+    header += ["Faster than that by", f"Over the time with {args.pairs[0]:,} pairs"]
     with chromium() as browser:
-        rows = (compare(browser, n, args.clicks, args.pairs) for n in args.rows)
-        measuring.print_table([*header, "Click is faster by", "Key is faster by"], rows)
+        rows = (row for n in args.rows for row in compare(browser, n, args.clicks, args.pairs))
+        measuring.print_table(header, rows)
 
 
 if __name__ == "__main__":

@@ -16,13 +16,17 @@ from pathlib import Path
 import measuring
 import numpy as np
 import pandas as pd
+from playwright.sync_api import Page, expect
 from sklearn.metrics import adjusted_rand_score
 
+from app_pages import visit
 from clicker import Clicker
 from drills import map_url
 from harness import PAIRLOOM, Server, chromium, visitor
 from pairloom.project import Library
+from sheet_pages import RowsPage
 
+PATIENCE_MS = 300_000
 NOTE_PROGRESS = """
 window.progress = new Set();
 setInterval(() => progress.add(document.querySelector("[data-testid=stProgress]")?.innerText), 100);
@@ -49,18 +53,43 @@ def steps(home: Path, n: int) -> Iterator[tuple[str, str]]:
             yield "Final map of every row after", measuring.spread([time.perf_counter() - start])
             clicks = [clicker.timed(lambda: clicker.link(pause=0.5)) for _ in range(10)]
             yield "Second click to recoloured frame", measuring.spread(clicks)
+            yield from other_pages(page, n)
         yield "Peak memory", measuring.megabytes(memory.peak)
 
-    out = home / "rows.csv"
-    command = [*PAIRLOOM, "export", listing.id, "--format", "rows", "--out", str(out)]
-    yield "Export", measuring.spread([measuring.seconds(lambda: run(command, home))])
+    report, out = home / "report.html", home / "rows.csv"
+    yield (
+        "Report",
+        f"{export(home, listing.id, report)}, {measuring.megabytes(report.stat().st_size)}",
+    )
+    yield "Export", export(home, listing.id, out)
     clusters = pd.read_csv(out, usecols=["cluster"])["cluster"]
     yield "Rows exported with a cluster", f"{clusters.count():,} of {n:,}"
     yield "Adjusted Rand index", f"{adjusted_rand_score(y, clusters):.3f}"
 
 
-def run(command: list[str], home: Path) -> None:
-    subprocess.run(command, env=os.environ | {"PAIRLOOM_HOME": str(home)}, check=True)
+def other_pages(page: Page, n: int) -> Iterator[tuple[str, str]]:
+    def rows() -> None:
+        page.get_by_role("link", name="Rows", exact=True).click()
+        expect(RowsPage(page).matching).to_contain_text(f"{n:,}")
+
+    def encoder() -> None:
+        visit(page, "Encoder")
+        expect(page.get_by_role("button", name="Encode", exact=True)).to_be_enabled()
+
+    page.set_default_timeout(PATIENCE_MS)
+    expect.set_options(timeout=PATIENCE_MS)
+    for name, show in [("Rows page", rows), ("Encoder page", encoder)]:
+        yield name, measuring.spread([measuring.seconds(show)])
+        expect(page.get_by_test_id("stException")).to_have_count(0)
+
+
+def export(home: Path, project_id: str, out: Path) -> str:
+    """Write the format that the file is named after, and return how long that took."""
+    command = [*PAIRLOOM, "export", project_id, "--format", out.stem, "--out", str(out)]
+    env = os.environ | {"PAIRLOOM_HOME": str(home)}
+    return measuring.spread(
+        [measuring.seconds(lambda: subprocess.run(command, env=env, check=True))]
+    )
 
 
 def main() -> None:

@@ -1,11 +1,12 @@
 """The reliability drills at full size, on a real server from Chromium.
 
-    python benchmarks/reliability.py [kills] [crowd] [clicks] [projects]
+    python benchmarks/reliability.py [kills] [crowd] [clicks] [projects] [--scale 1]
 
 A drill stops with an error if an edit is lost, doubled or out of order, or the server falls over.
 """
 
 import argparse
+import math
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -26,30 +27,32 @@ from harness import chromium
 Rows = Iterator[tuple[str, str]]
 
 
-def kills(browser: Browser, home: Path) -> Rows:
-    made, in_flight = kill_during_edits(browser, home, kills=100)
+def kills(browser: Browser, home: Path, scale: float) -> Rows:
+    count = math.ceil(100 * scale)
+    made, in_flight = kill_during_edits(browser, home, count)
     result = f"All {made:,} edits stored once, {in_flight} of them unacknowledged at a kill"
-    yield "SIGKILL at 100 random moments", result
+    yield f"SIGKILL at {count} random moments", result
 
 
-def crowd(browser: Browser, home: Path) -> Rows:
-    slow, env = add_synthetic(home, 100_000), {"NUMBA_THREADING_LAYER": "workqueue"}
+def crowd(browser: Browser, home: Path, scale: float) -> Rows:
+    n = math.ceil(100_000 * scale)
+    slow, env = add_synthetic(home, n), {"NUMBA_THREADING_LAYER": "workqueue"}
     made, waits = click_together(browser, home, 10, 4, env, slow)
     result = f"All {made} edits stored once; a click shows in {measuring.spread(waits)}"
-    yield "Ten visitors click while another opens 100,000 rows, workqueue threading", result
+    yield f"Ten visitors click while another opens {n:,} rows, workqueue threading", result
 
 
-def clicks(browser: Browser, home: Path) -> Rows:
-    yield (
-        "Server memory by quarter of 2,000 clicks",
-        quarters(memory_over_clicks(browser, home, 2000)),
-    )
+def clicks(browser: Browser, home: Path, scale: float) -> Rows:
+    count = max(math.ceil(2000 * scale), 8)
+    sizes = memory_over_clicks(browser, home, count)
+    yield f"Server memory by quarter of {count:,} clicks", quarters(sizes)
 
 
-def projects(browser: Browser, home: Path) -> Rows:
-    project_ids = [add_synthetic(home, 30_000 + extra) for extra in range(30)]
+def projects(browser: Browser, home: Path, scale: float) -> Rows:
+    count = max(math.ceil(30 * scale), 4)
+    project_ids = [add_synthetic(home, 30_000 + extra) for extra in range(count)]
     sizes = memory_over_projects(browser, home, project_ids)
-    yield "Server memory by quarter of 30 projects of 30,000 rows", quarters(sizes)
+    yield f"Server memory by quarter of {count} projects of 30,000 rows", quarters(sizes)
 
 
 def add_synthetic(home: Path, n: int) -> str:
@@ -64,9 +67,11 @@ def main() -> None:
     known = {drill.__name__: drill for drill in (kills, crowd, clicks, projects)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("drills", nargs="*", default=list(known), help="by default, all")
-    names = parser.parse_args().drills
+    parser.add_argument("--scale", type=float, default=1, help="the part of the full size to run")
+    args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-        rows = (row for name in names for row in known[name](browser, Path(folder) / name))
+        drills = (known[name](browser, Path(folder) / name, args.scale) for name in args.drills)
+        rows = (row for drill in drills for row in drill)
         measuring.print_table(["Drill", "Result"], rows)
 
 
