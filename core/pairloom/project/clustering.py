@@ -47,6 +47,10 @@ class Clustering:
         partition.apply([*changes, *[Status("unsettled", True)] * edit.calls_engine])
         return self.followed_by(-1, self.state.after([edit]), partition)
 
+    def is_same_work(self, other: "Clustering") -> bool:
+        """Tell whether no edit and no response of the engine lies between the two."""
+        return self.partition is other.partition
+
     def column(self, name: str) -> np.ndarray:
         return self.partition.read(name, self.source.serials)
 
@@ -147,6 +151,9 @@ class Clustering:
     @cached_property
     def locked(self) -> list[int]:
         return [cluster for cluster in self.sizes if self.partition.mark(cluster).locked]
+
+    def locked_by(self, cluster: int) -> str:
+        return self.partition.mark(cluster).locked_by
 
     @cached_property
     def in_locked(self) -> np.ndarray:

@@ -41,7 +41,7 @@ class RedrawnMap:
                 progress(job.share, job.message)
             if job.state != "done":
                 raise InputError(job.message)
-            self._show(job.result, snapshot.model.taught)
+            self._show(job.result, snapshot.taught)
             then()
 
         if not self.running:

@@ -52,6 +52,11 @@ class Snapshot(Clustering):
         return self._untaught if self.state.pairs or self.kept else self
 
     @property
+    def taught(self) -> str:
+        """A key to all that the engine has been told."""
+        return self.model.taught
+
+    @property
     def embedding(self) -> np.ndarray:
         return self.model.embedding_
 

@@ -23,7 +23,7 @@ def corner(layout: Layout, redrawn: RedrawnMap, now: Snapshot, simulated: int | 
         switch = button(words, "small", view={"firstMap": back}, do="swapSoon")
     if redrawn.work and redrawn.running:
         offer = _progress("Redrawing the map. You can carry on", redrawn.work.share)
-    elif (now.pairs or now.kept) and redrawn.taught != now.model.taught:
+    elif (now.pairs or now.kept) and redrawn.taught != now.taught:
         offer = _offer(simulated)
     failure = redrawn.work and redrawn.work.error
     trouble = tag("span.trouble", f"The map could not be redrawn. {failure}") if failure else None

@@ -72,7 +72,7 @@ def _catch_up(project: Project, author: str, session: MapSession, posted: list[E
     elif snapshot is not (before := session.snapshot):
         editor = project.last_author
         elsewhere = "Updated." if editor in (author, "") else f"{editor} made a change."
-        if session.news or before is None or before.partition is not snapshot.partition:
+        if session.news or before is None or not before.is_same_work(snapshot):
             session.say(session.news)
         session.turn_to(snapshot, session.news or elsewhere, own=bool(session.news))
         session.news = ""

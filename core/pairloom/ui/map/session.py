@@ -93,7 +93,7 @@ class MapSession:
         if before is None or before.ids is not snapshot.ids:
             self.moved = NO_ROWS
             self.interview.move_on()
-        elif before.partition is not snapshot.partition:  # else only the engine's view is new
+        elif not before.is_same_work(snapshot):  # else only the engine's view is new
             self.moved = np.flatnonzero(before.labels != snapshot.labels).astype(np.int32)
             moved = counted(len(self.moved), "row") if len(self.moved) else "No rows"
             count = len(snapshot.sizes)

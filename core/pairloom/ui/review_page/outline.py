@@ -89,7 +89,7 @@ def queue(
 
 def about(project: Project, snapshot: Snapshot, cluster: int) -> Html:
     [profile] = [each for each in describe_clusters(project, snapshot) if each.cluster == cluster]
-    signed = f"signed off by {snapshot.partition.mark(cluster).locked_by}"
+    signed = f"signed off by {snapshot.locked_by(cluster)}"
     facts = [signed * (cluster in snapshot.locked), snapshot.descriptions.get(cluster)]
     words = " · ".join(["", *filter(None, [*facts, profile.summary])])
     return join(tag("b", counted(profile.size, "row")), tag("span", words, title=profile.summary))
