@@ -66,15 +66,15 @@ def start(args: argparse.Namespace) -> None:
 def open_project(args: argparse.Namespace) -> None:
     """Store the data, or a copy of a project file, and send the first visit to its map."""
     from pairloom.api.loading import open_stored
-    from pairloom.project import Library, home
+    from pairloom.project import home
+    from pairloom.project.served import served_library
 
-    library, columns = Library(home()), given_columns(args)
+    library, columns = served_library(home()), given_columns(args)
     project = open_stored(library, args.file, columns, reading(args), args.clusters, 0, args.method)
     for note in project.dataset.notes:
         say(note)
     os.environ["PAIRLOOM_START_PROJECT"] = project_id = project.id
-    library.close()
-    del project  # the app opens its own, and this frame lasts as long as the server
+    del project  # the library keeps it open for a while, but this frame lasts as long as the server
     _serve(args.streamlit_flags, f"/map?project={project_id}")
 
 

@@ -17,7 +17,7 @@ from pairloom.data import own_coordinates
 from pairloom.graph.geometry import Geometry
 from pairloom.graph.neighbours import Neighbours, nearest_neighbours
 from pairloom.layout import provisional_layout
-from pairloom.numeric.progress import Progress
+from pairloom.numeric.progress import Progress, part_of
 from pairloom.project import jobs
 from pairloom.project.cache import ArrayCache, content_key
 from pairloom.project.source import Source
@@ -106,8 +106,8 @@ class Derived:
         if cache and (arrays := cache.load(self.key)):
             self.model.from_arrays(arrays)
             return
-        features = source.features(_part(progress, 0.0, 0.2))
-        self.model.fit(features.matrix, progress=_part(progress, 0.2, 1.0))
+        features = source.features(progress and part_of(progress, 0.0, 0.2))
+        self.model.fit(features.matrix, progress=progress and part_of(progress, 0.2, 1.0))
         self.model.blank_ = np.flatnonzero(features.blank)
         if cache:
             cache.save(self.key, self.model.to_arrays())
@@ -134,9 +134,3 @@ class Derived:
         if isinstance(self.model, MappedModel):
             return self.model.draft_
         return provisional_layout(self.model.embedding_, self.model.neighbours_)
-
-
-def _part(progress: Progress | None, start: float, end: float) -> Progress | None:
-    if progress is None:
-        return None
-    return lambda share, words: progress(start + share * (end - start), words)

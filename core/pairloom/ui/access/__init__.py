@@ -12,6 +12,7 @@ from pairloom.data.models.catalogue import serve_others
 from pairloom.errors import InputError
 from pairloom.project import Library, home
 from pairloom.project.jobs import warm_up
+from pairloom.project.served import served_library
 from pairloom.ui.access import cookies, gates, settings
 from pairloom.ui.access.demo import Sandboxes
 from pairloom.ui.access.gates import follow_password
@@ -154,6 +155,6 @@ def _shelves() -> tuple[Library, Sandboxes]:
     folder = home()
     with _shelves_lock:
         if folder not in _shelves_by_home:
-            library = Library(folder)
+            library = served_library(folder)
             _shelves_by_home[folder] = library, Sandboxes(folder / "demo", library.cache)
         return _shelves_by_home[folder]
