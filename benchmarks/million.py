@@ -7,6 +7,7 @@ The rows are synthetic. Memory is the peak of the server and its workers togethe
 
 import argparse
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -74,7 +75,7 @@ def other_pages(page: Page, n: int) -> Iterator[tuple[str, str]]:
 
     def encoder() -> None:
         visit(page, "Encoder")
-        expect(page.get_by_role("button", name="Encode", exact=True)).to_be_enabled()
+        expect(page.get_by_role("button", name=re.compile(r"Encode$"))).to_be_enabled()
 
     page.set_default_timeout(PATIENCE_MS)
     expect.set_options(timeout=PATIENCE_MS)
