@@ -23,6 +23,7 @@ PAIRLOOM = (sys.executable, "-m", "pairloom")
 STREAMLIT = (sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"))
 # The shell builds no window around each visitor's page, which halves the cost of a visit.
 CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 PATIENCE = 90  # seconds; the first use of compiled code on a busy machine takes a while
 
 _our_ports = set()
@@ -132,6 +133,20 @@ def chromium():
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=next(found, None), args=flags)
+        with contextlib.closing(browser):
+            yield browser
+
+
+@contextlib.contextmanager
+def firefox():
+    """The stock Firefox on PATH, headless and without DNS, driven through WebDriver BiDi."""
+    expect.set_options(timeout=PATIENCE * 1000)
+    with sync_playwright() as playwright:
+        browser = playwright.firefox.launch(
+            channel="moz-firefox",
+            executable_path=FIREFOX,
+            firefox_user_prefs={"network.dns.disabled": True, "network.proxy.type": 0},
+        )
         with contextlib.closing(browser):
             yield browser
 
