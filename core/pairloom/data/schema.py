@@ -77,7 +77,9 @@ class Schema:
             if column not in roles:
                 raise InputError(f"There is no column {column!r}. The columns are {listed(roles)}.")
             if role in SINGLE_ROLES:
-                roles |= {other: Role.DISPLAY for other, held in roles.items() if held == role}
+                # Two that are both given the role keep it, for `check` to refuse.
+                former = [other for other in self.columns(Role(role)) if other not in given]
+                roles |= dict.fromkeys(former, Role.DISPLAY)
             roles[column] = Role(role)
         return replace(self, roles=roles)
 
