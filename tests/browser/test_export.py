@@ -68,7 +68,8 @@ def test_downloads_are_current_and_the_report_opens_offline(export, project, new
     reader.goto(report)
     expect(reader.get_by_role("img", name="Map of the rows")).to_have_count(2)
     expect(reader.get_by_role("heading", name=MARKUP)).to_be_visible()
-    expect(reader.get_by_role("row")).to_have_count(4)
+    listed = reader.get_by_role("table").filter(has_text="must-link")
+    expect(listed.get_by_role("row")).to_have_count(4)
     assert requests == [report]
 
 
