@@ -1,7 +1,7 @@
 import re
 import sys
-from pathlib import Path
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 
@@ -66,24 +66,29 @@ def test_the_example_link_opens_a_new_project_on_its_map(server, page):
     assert "example" not in page.url
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the allocator keeps freed pages")
 def test_cancelled_uploads_give_their_memory_back(page, tmp_path):
-    path = tmp_path / "large.csv"
-    path.write_text(
-        "a,b,note\n" + "".join(f"{n % 97}.5,{n % 89}.5,{'x' * 400}\n" for n in range(100_000))
-    )
-    levels = []
+    path = tmp_path / "notes.csv"
     with Server(tmp_path) as server:
-        page.goto(server.url)
-        expect(page.get_by_text("Your own data")).to_be_visible()
-        settle(page)
-        for _ in range(5):
+        memory = psutil.Process(server.process.pid).memory_info
+
+        def upload_and_cancel(n_rows):
+            """The server's resident bytes with the file, and after it."""
+            rows = (f"{n % 97}.5,{n % 89}.5,{'x' * 400}\n" for n in range(n_rows))
+            path.write_text("a,b,note\n" + "".join(rows))
             page.locator("input[type=file]").set_input_files(path)
             expect(page.get_by_test_id("data-report")).to_contain_text("Put 2 number columns")
+            settle(page)
+            held = memory().rss
             page.get_by_role("button", name="Cancel").click()
             expect(page.get_by_text("Your own data")).to_be_visible()
             settle(page)
-            status = Path(f"/proc/{server.process.pid}/status").read_text()
-            levels.append(int(re.search(r"VmRSS:\s*(\d+)", status)[1]) * 1024)
-    # The allocator's own level wanders by half a file, so compare two readings with two.
-    assert min(levels[-2:]) - max(levels[:2]) < path.stat().st_size
+            return held, memory().rss
+
+        page.goto(server.url)
+        expect(page.get_by_text("Your own data")).to_be_visible()
+        settle(page)
+        _, start = upload_and_cancel(1000)  # loads the code that reads and describes a file
+        for _ in range(2):
+            held, left = upload_and_cancel(100_000)
+            assert left - start < path.stat().st_size < held - start

@@ -109,10 +109,12 @@ def streamlit_arguments(flags: Sequence[str]) -> list[str]:
 def _serve(flags: Sequence[str], page: str = "") -> None:
     from streamlit.web.cli import main_run
 
-    # This also loads the numerical libraries. A thread that did so while the server ran would
+    # These also load the numerical libraries. A thread that did so while the server ran would
     # race the first page for the same import locks.
+    from pairloom.numeric.memory import use_one_heap
     from pairloom.project.jobs import warm_up
 
+    use_one_heap()
     warm_up()
     gc.freeze()  # modules live for good, so later collections need not visit them
     threading.Thread(target=_announce, args=(page,), daemon=True).start()
