@@ -6,8 +6,9 @@ from dataclasses import replace
 import pandas as pd
 
 from pairloom.cli import main
-from pairloom.data import Dataset, Role, Schema
+from pairloom.data import Dataset, Role, Schema, guess_schema, read_dataset
 from pairloom.exchange.report import render_report
+from pairloom.exchange.rows import export_rows
 from pairloom.exchange.saved_clusters import read_saved, write_saved
 from pairloom.project import Commands, Library
 from pairloom.project.changes import Mark
@@ -41,3 +42,14 @@ def test_a_project_exported_by_its_path_has_the_work_done_inside(blobs, home, tm
     out = tmp_path / "clusters.csv"
     assert main(["export", str(whole.path), "--format", "clusters", "--out", str(out)]) == 0
     assert "wrens" in pd.read_csv(out)["name"].tolist()
+
+
+def test_exported_themes_are_not_compared_when_the_file_is_opened_again(
+    blobs, project_of, tmp_path
+):
+    project = project_of(blobs.assign(site=["north", "south"] * 30))
+    Commands(project, "ann").set_themes({0: "small", 1: "small", 2: "large"})
+    with (path := tmp_path / "rows.csv").open("wb") as file:
+        export_rows(project, file, "csv")
+    roles = guess_schema(read_dataset(path)).roles
+    assert (roles["theme"], roles["site"]) == (Role.DISPLAY, Role.CATEGORY)

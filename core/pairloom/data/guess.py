@@ -1,5 +1,6 @@
 """A first guess at the columns' roles, from how they sit together, for the user to confirm."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
@@ -16,6 +17,7 @@ from pairloom.data.schema import FEATURE_ROLES, Role, Schema
 
 MATRIX_COLUMNS = 50
 MAX_CLASSES = 200
+ALSO_ADDED = r"(theme|novel)(_original(_\d+)?)?$"
 Profiles = dict[str, Profile]
 Roles = dict[str, Role]
 
@@ -97,13 +99,15 @@ def _flags_of_a_matrix(dataset: Dataset, profiles: Profiles, roles: Roles) -> li
 
 def _exported(profiles: Profiles) -> list[str]:
     """Find the columns that an earlier export added, also those that a later one renamed."""
-    found = []
-    for name in profiles:
+    found, names = [], list(profiles)
+    for place, name in enumerate(names):
         suffix = name.removeprefix("confidence")
         cluster, shares = profiles.get(f"cluster{suffix}"), profiles[name].numbers
         clustered = (cluster and cluster.whole) or f"cluster_name{suffix}" in profiles
         if suffix != name and clustered and ((shares >= 0) & (shares <= 1)).all():
             found += [name, f"cluster{suffix}", f"cluster_name{suffix}"]
+            # The file's own column may have such a name, but then it does not come straight after.
+            found += [each for each in names[place + 1 : place + 3] if re.match(ALSO_ADDED, each)]
     return [name for name in found if name in profiles]
 
 
