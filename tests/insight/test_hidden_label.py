@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from pairloom.data import Dataset, Role, Schema
-from pairloom.insight.hidden_label import shown_columns, shown_id, shown_ids
+from pairloom.insight.hidden_label import shown_columns, shown_ids
 from pairloom.insight.row_cards import compare_rows, find_rows, row_card
 from pairloom.project import Project
 
@@ -32,7 +32,7 @@ def test_ids_that_tell_the_label_become_numbers_in_no_order(pattern):
     shown = shown_ids(project.source)
     assert shown.is_unique and shown.str.fullmatch(r"#\d+").all()
     assert abs(np.corrcoef(shown.str[1:].astype(int), np.arange(60))[0, 1]) < 0.3
-    assert row_card(project, 7).id == shown[7] == shown_id(project.source, project.ids[7])
+    assert row_card(project, 7).id == shown[7]
     assert not len(find_rows(project, "cat")) and not len(find_rows(project, "n01"))
     assert find_rows(project, shown[7])[0] == find_rows(project, project.ids[7])[0] == 7
 

@@ -38,11 +38,6 @@ def shown_ids(source: Source) -> pd.Index:
     return _ids[source]
 
 
-def shown_id(source: Source, row_id: str) -> str:
-    """Return what to call the row with this id. One that is not in the data keeps its id."""
-    return shown_ids(source)[source.ids.get_loc(row_id)] if row_id in source.ids else row_id
-
-
 def _hidden_columns(source: Source) -> list[str]:
     schema, (rows, labels) = source.schema, _labelled(source)
     hidden = schema.columns(Role.LABEL)
