@@ -54,7 +54,9 @@ def steps(home: Path, n: int) -> Iterator[tuple[str, str]]:
             yield "Final map of every row after", measuring.spread([time.perf_counter() - start])
             clicks = [clicker.timed(lambda: clicker.link(pause=0.5)) for _ in range(10)]
             yield "Second click to recoloured frame", measuring.spread(clicks)
-            yield from other_pages(page, n)
+            page.goto("about:blank")
+            with visitor(browser) as other:  # the clicker's recorder understands only the map
+                yield from other_pages(other, f"{server.url}/rows?project={listing.id}", n)
         yield "Peak memory", measuring.megabytes(memory.peak)
 
     report, out = home / "report.html", home / "rows.csv"
@@ -68,10 +70,9 @@ def steps(home: Path, n: int) -> Iterator[tuple[str, str]]:
     yield "Adjusted Rand index", f"{adjusted_rand_score(y, clusters):.3f}"
 
 
-def other_pages(page: Page, n: int) -> Iterator[tuple[str, str]]:
+def other_pages(page: Page, rows_url: str, n: int) -> Iterator[tuple[str, str]]:
     def rows() -> None:
-        page.get_by_role("link", name="Rows", exact=True).click()
-        expect(RowsPage(page).matching).to_contain_text(f"{n:,}")
+        expect(RowsPage(page, rows_url).matching).to_contain_text(f"{n:,}")
 
     def encoder() -> None:
         visit(page, "Encoder")
@@ -79,7 +80,7 @@ def other_pages(page: Page, n: int) -> Iterator[tuple[str, str]]:
 
     page.set_default_timeout(PATIENCE_MS)
     expect.set_options(timeout=PATIENCE_MS)
-    for name, show in [("Rows page", rows), ("Encoder page", encoder)]:
+    for name, show in [("Rows page, newly loaded", rows), ("Encoder page", encoder)]:
         yield name, measuring.spread([measuring.seconds(show)])
         expect(page.get_by_test_id("stException")).to_have_count(0)
 

@@ -8,7 +8,7 @@ from pairloom.constraints.pairs import adjacency
 from pairloom.graph.geometry import Geometry
 from pairloom.graph.weights import as_sparse, normalised
 
-SWEEPS = 5
+SWEEPS = 3
 SLIP = np.float32(0.01)
 
 

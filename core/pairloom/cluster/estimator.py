@@ -228,7 +228,7 @@ class LocalClustering(ClusterMixin, BaseEstimator):
         named = (pairs.name >= 0) & kept[pairs.rows]
         homes = dict(zip(found.labels[pairs.rows[named]].tolist(), pairs.name[named], strict=True))
         self.cluster_names_ = {cluster: pairs.names[homes[cluster]] for cluster in sorted(homes)}
-        vars(self).pop("trust_", None)
+        self.__dict__.pop("trust_", None)
         self.notes_ = count_notes(asked, self.n_clusters_, pairs)
         return self
 

@@ -20,7 +20,7 @@ PRIOR_MEAN = 0.3  # the share of the runs' votes that the learner starts from
 # The learner's say beside the runs: before any test of it, for pairs and for labels, and at least.
 PAIRS_SAY, LABELS_SAY, LEAST_SAY, SAY_INERTIA = 0.3, 1.0, 0.1, 2.0
 NEARBY_SAY = 0.8  # among very many kinds
-MOST_TAUGHT, MOST_TAUGHT_OF_SAMPLE = 4000, 1000
+MOST_TAUGHT, MOST_TAUGHT_OF_SAMPLE = 4000, 600
 OPENNESS_POWER = 3
 
 

@@ -17,7 +17,7 @@ def repair(cost: np.ndarray, apart: np.ndarray) -> np.ndarray:
     starts = np.append(0, np.bincount(ends.ravel(), minlength=len(cost)).cumsum())
     labels, price = cost.argmin(axis=1), np.array(cost, float, order="C")
     queued = labels[ends[:, 0]] == labels[ends[:, 1]]
-    queue = np.pad(np.flatnonzero(queued), (0, np.count_nonzero(~queued)))
+    queue = np.pad(np.flatnonzero(queued), (0, int((~queued).sum())))
     budget = min(WORK_PER_LINK * len(ends), MOST_WORK) * (cost.shape[1] > 1)
     fines, links = np.zeros(len(ends)), by_group // 2
     _repair(price, labels, ends, links, starts, fines, queue, queued, int(queued.sum()), budget)

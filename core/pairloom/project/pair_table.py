@@ -52,7 +52,7 @@ class PairTable:
 
     def touching(self, rows: np.ndarray) -> np.ndarray:
         """Tell which pairs have an end among these rows."""
-        return np.isin(self.cells[:2], rows).any(axis=0)
+        return np.logical_or(*np.isin(self.cells[:2], rows))
 
 
 class LocatedPairs:

@@ -102,7 +102,7 @@ def _sift(
 
 
 def _conflicts(table: PairTable, accepted: np.ndarray, chains: list[list[int]]) -> list[Conflict]:
-    on_chains = table[np.isin(table.ends.T, np.concatenate(chains)).all(axis=0)]
+    on_chains = table[np.logical_and(*np.isin(table.ends.T, np.concatenate(chains)))]
     between = {(frozenset((p.row_a, p.row_b)), p.same): p for p in on_chains.records()}
     conflicts = []
     for pair, chain in zip(table[~accepted].records(), chains, strict=True):
