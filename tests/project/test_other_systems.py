@@ -52,11 +52,20 @@ def test_a_refused_file_is_not_left_open(tmp_path, monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform != "win32", reason="elsewhere, the file is simply replaced")
-def test_a_read_only_output_is_refused_before_the_work(tmp_path):
+def test_an_output_that_excel_holds_is_refused_before_the_work(tmp_path):
+    import _winapi as api
+
     (out := tmp_path / "rows.csv").touch()
-    out.chmod(0o444)
+    others_may_only_read = 1
+    held = api.CreateFile(
+        str(out), api.GENERIC_READ, others_may_only_read, 0, api.OPEN_EXISTING, 0, 0
+    )
     with pytest.raises(InputError, match="such as Excel"), open_output(out):
         pytest.fail("the work began")
+    api.CloseHandle(held)
+    with open_output(out) as file:
+        file.write(b"new")
+    assert out.read_bytes() == b"new"
 
 
 @pytest.mark.parametrize(
