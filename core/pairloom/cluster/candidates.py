@@ -10,7 +10,7 @@ from pairloom.cluster.solution import Solution
 from pairloom.cluster.teaching import doubt
 
 POOL, UNSETTLED = 100, 20
-UNNAMED_DOUBT = 0.6
+UNNAMED_DOUBT, FADING = 0.6, 1.5  # the doubt, and the power of its names that it fades with
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ class Candidates:
         row[answered[busiest_last]] = solution.rows[busiest_last]
         doubts = doubt(shares)
         if naming:
-            doubts += UNNAMED_DOUBT * (shares @ ~teaching.known)
+            doubts = _naming_doubts(solution, shares, doubts)
             # A node with a name may still stand for rows that have none.
             row = np.where(avoided[row], geometry.nodes, row)
 
@@ -64,6 +64,20 @@ class Candidates:
         return 1 + len(self.shares) * np.square(self.influence) @ left / max(len(left), 1)
 
 
+def _naming_doubts(solution: Solution, shares: np.ndarray, doubts: np.ndarray) -> np.ndarray:
+    """A cluster with few names may hide another kind, and one with none is wholly in doubt.
+
+    A cluster's first name spreads to all of it, so it must not come from a stranger at its edge.
+    """
+    teaching, named = solution.teaching, solution.pairs.name >= 0
+    counts = np.bincount(teaching.beliefs[named].argmax(axis=1), minlength=shares.shape[1])
+    counts = np.maximum(counts, teaching.known)
+    doubts = doubts + UNNAMED_DOUBT * shares @ (1.0 + counts) ** -FADING
+    best = teaching.scores.argmax(axis=1)
+    lead = teaching.scores[np.arange(len(best)), best]
+    return np.where(counts[best] > 0, doubts, np.square(lead))
+
+
 def rows_to_name(solution: Solution, avoided: np.ndarray) -> Iterator[int]:
     """Yield rows without a name, those whose names would teach the most first."""
     avoided = avoided.copy()
@@ -76,25 +90,11 @@ def rows_to_name(solution: Solution, avoided: np.ndarray) -> Iterator[int]:
         if nearby:
             gains = gains ** (1 - nearby.weight) * nearby.gains[pool.nodes] ** nearby.weight
         best = np.where(waiting, gains, -1).argmax()
-        row = _representative(solution, pool.row[pool.nodes[best]], avoided)
-        yield row
+        row = pool.row[pool.nodes[best]]
+        yield int(row)
         # The next row should not teach the same thing again.
-        avoided[row] = True
-        waiting &= pool.row[pool.nodes] != row
-        waiting[best] = False
+        waiting[best], avoided[row] = False, True
         settled += (1 - settled) * np.minimum(np.abs(pool.influence[best]), 1)
         nearby = nearby and nearby.asking(pool.nodes[best])
     rest = solution.geometry.order
     yield from rest[~avoided[rest] & (solution.labels[rest] >= 0)].tolist()
-
-
-def _representative(solution: Solution, row: int, avoided: np.ndarray) -> int:
-    """Return the surest row of this one's cluster, if none of its rows has been named or avoided.
-
-    A cluster's first name spreads to all of it, so it must not come from a stranger at its edge.
-    """
-    order = solution.geometry.order
-    members = order[solution.labels[order] == solution.labels[row]]
-    if avoided[members].any():
-        return int(row)
-    return int(members[solution.standing[0][members].argmax()])
