@@ -7,6 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from pairloom.numeric.blocks import Matrix, as_matrix, row_blocks
+from pairloom.numeric.copies import first_copies
 from pairloom.numeric.reduce import Projection, principal_components
 from pairloom.numeric.scaling import normalise_rows, safe_unit, squared_lengths
 
@@ -42,8 +43,11 @@ class Embedding:
         variance = lengths.mean() - projection.mean @ projection.mean
         enough = np.searchsorted(projection.eigenvalues.cumsum(), KEPT_VARIANCE * variance) + 1
         components = projection.components[:, : max(enough, FEWEST_COMPONENTS)]
-        directional = np.allclose(lengths[lengths > 0], 1, atol=1e-3)
-        semantic = directional and (X != 0).sum() > DENSE * np.count_nonzero(lengths) * d
+        is_unit = np.isclose(lengths, 1, atol=1e-3)
+        # Rows with nothing to compare are all one row, which lies off the sphere.
+        others = np.flatnonzero(~is_unit & (lengths > 0))
+        directional = is_unit.any() and not (len(others) and first_copies(X[others]).any())
+        semantic = directional and (X != 0).sum(axis=1)[is_unit].mean() > DENSE * d
         flags = np.array(directional), np.array(semantic)
         return cls(np.array(unit), projection.mean, components.copy(), *flags)
 
