@@ -29,6 +29,7 @@ def project(server):
 @pytest.fixture
 def export(page, server, project):
     page.goto(f"{server.url}/export?project={project.id}")
+    page.get_by_text("See how the file looks").click()
     expect(page.get_by_text("Preview of pairs.json")).to_be_visible()
     settle(page)
     return page

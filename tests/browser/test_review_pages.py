@@ -52,7 +52,7 @@ def test_clusters_are_described_named_merged_and_split(page, server, project):
     visit(page, server, project, "clusters")
     first, last = project.snapshot().labels[[0, 119]]
     card, summary = page.locator(f".st-key-cluster-{last}"), page.locator(".review-title")
-    expect(card).to_contain_text("100% lake")
+    expect(card).to_contain_text("100% “lake”")
     expect(card).to_contain_text(MARKUP)
 
     card.get_by_role("textbox").fill(MARKUP)

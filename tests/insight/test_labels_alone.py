@@ -27,3 +27,8 @@ def test_names_with_one_row_each_are_not_called_one_class(birds):
     now = birds.snapshot()
     with pytest.raises(InputError, match="two names need several rows each"):
         with_learned(Plan("general", {}, own_labels(now, Own.PLACED)), now)
+
+
+def test_the_report_owns_up_to_labels_taken_from_a_column(birds):
+    Commands(birds, "ann").label_from("home")
+    assert "may not be an independent check" in render_report(birds, lambda _: "#000")

@@ -2,6 +2,7 @@
 
 from types import SimpleNamespace
 
+import numpy as np
 import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -10,6 +11,7 @@ from harness import ROOT
 from pairloom.data import Dataset, Role, Schema
 from pairloom.insight.naming import suggested_names
 from pairloom.project import Commands, Link, Name, Project
+from pairloom.ui.row_browser.listing import listing
 
 
 def create(n_rows, n_clusters):
@@ -21,7 +23,7 @@ def create(n_rows, n_clusters):
 def run(monkeypatch):
     def run(name, project):
         visit = SimpleNamespace(project=project, project_id=project.id, author="eve")
-        visit.library = None
+        visit.library = SimpleNamespace(cache=None)
         visit.commands = Commands(project, "eve")
         monkeypatch.setattr("pairloom.ui.frame.frame", lambda title: visit)
         return AppTest.from_file(ROOT / "pages" / f"{name}.py", default_timeout=60).run()
@@ -98,3 +100,32 @@ def test_contradictions_are_worked_through_from_any_page_of_them(run):
     for left in (3, 2, 1, 0):
         assert ("contradict each other" in shown(press(app, "Drop this link"))) == bool(left)
         assert len(project.snapshot().conflicts) == left
+
+
+def test_an_unnamed_neighbour_goes_by_its_number_and_suggested_name(run):
+    project = create(60, 2)
+    now = project.snapshot()
+    cards, rows = shown(run("clusters", project)), listing(project, now, np.array([0, 59]), {})
+    names = suggested_names(now)
+    assert len(names) == 2
+    for cluster, name in names.items():
+        assert f"{cluster + 1} <em>{name}</em>" in cards and f"<em>{name}</em>" in rows
+
+
+def test_one_large_name_does_not_make_labels_the_encoders_default(run):
+    project = create(60, 3)
+    do = Commands(project, "ann")
+    for name, rows in [("Low", [*range(25)]), ("Middle", [40]), ("High", [59])]:
+        do.label(rows, name)
+    assert run("encoder", project).selectbox[0].value == "My pairs (no labels)"
+    assert "(27 rows) is on the Rows page" in shown(run("pairs", project))
+    do.label([39, 41], "Middle")
+    do.label([57, 58], "High")
+    assert run("encoder", project).selectbox[0].value == "My labels: rows placed by hand"
+
+
+def test_pictures_are_compared_by_eye(run):
+    pixels = np.repeat(np.eye(2), 32, axis=1)[np.arange(20) % 2] + np.arange(20)[:, None] / 99
+    dataset = Dataset("halves", pd.DataFrame(index=range(20)), pixels, image_shape=(8, 8))
+    page = shown(run("compare", Project.in_memory(dataset, Schema(), 2)))
+    assert page.count("typical pictures of 10") == 2 and page.count("<img") == 20

@@ -18,7 +18,7 @@ from pairloom.errors import InputError
 from pairloom.project import Commands, Library, Project, StorageError
 from pairloom.ui.access import Visitor, account_menu, admit
 from pairloom.ui.goal import goal_strip
-from pairloom.ui.inside import outermost, take_in_work, way_back
+from pairloom.ui.inside import outermost, take_in_work, way_back, what_returns
 from pairloom.ui.text import counted, describe, plain
 from pairloom.ui.unsaved import unsaved
 from pairloom.ui.web_modules import styles_in
@@ -206,6 +206,7 @@ def _top_bar(title: str, project: Project | None, visitor: Visitor) -> None:
         account_menu(visitor)
     if project:
         goal_strip(project, HOME)
+        what_returns(visitor.library, project)
 
 
 def _menu(title: str, project: Project, library: Library) -> None:

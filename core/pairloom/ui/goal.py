@@ -1,6 +1,7 @@
 """The goal of an example whose first map is wrong for it, said at the top of every page."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pairloom.data import EXAMPLES
 from pairloom.project import Project
@@ -21,11 +22,16 @@ def goal_of(project: Project) -> str | None:
     return goal if goal in GOALS.values() else None
 
 
+def strip() -> DeltaGenerator:
+    """Return the line under the top bar, which the pages make room for."""
+    return st.container(key="goal", horizontal=True, vertical_alignment="center", gap="xsmall")
+
+
 def goal_strip(project: Project, start_page: str) -> None:
     """Say the goal, and offer the same rows with another one."""
     if not (goal := goal_of(project)):
         return
-    with st.container(key="goal", horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with strip():
         st.html(tag("p", tag("b", f"Your goal: sort the tiles by {goal}."), HOW))
         for name, other in GOALS.items():
             if other != goal:

@@ -6,8 +6,12 @@ from pairloom.errors import InputError
 from pairloom.project import Library, Project
 from pairloom.project.inside import Waiting, bring_back, waiting
 from pairloom.project.nesting import Nest, nest_of
+from pairloom.ui.goal import strip
+from pairloom.ui.markup import tag
 from pairloom.ui.text import counted, plain
 from pairloom.ui.unsaved import unsaved
+
+WHAT_RETURNS = "Looking changes nothing. If you teach it here, {} goes back divided as shown."
 
 
 def outermost(library: Library, project: Project) -> str:
@@ -32,6 +36,13 @@ def way_back(library: Library, project: Project) -> bool:
     return bool(nest)
 
 
+def what_returns(library: Library, project: Project) -> None:
+    """Say, before any work is done inside, what it will do to the whole."""
+    if nest := _nest(library, project):
+        with strip():
+            st.html(tag("p", WHAT_RETURNS.format(nest.title)))
+
+
 def take_in_work(library: Library, project: Project, author: str) -> None:
     """Bring in what this visitor did inside, by whatever way they came back."""
     for work in waiting(library, project):
@@ -45,7 +56,9 @@ def bring_in(library: Library, project: Project, work: Waiting, author: str) -> 
     try:
         if bring_back(library, project, work.project_id, author):
             parts = counted(len(library.open(work.project_id).clustering().sizes), "cluster")
-            st.toast(plain(f"{title} is now {parts}."), icon=":material/check:")
+            st.toast(
+                plain(f"{title} is now {parts}. Undo takes that back."), icon=":material/check:"
+            )
     except InputError as error:
         trouble = f"The work inside {title} is saved, but could not be brought in. {error}"
         st.toast(plain(trouble), icon=":material/error:", duration="long")

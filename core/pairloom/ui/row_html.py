@@ -1,10 +1,11 @@
 """Rows as HTML: a thumbnail, a one-line preview, and two rows side by side."""
 
 from base64 import b64encode
+from collections.abc import Mapping
 
 from pairloom.insight.row_cards import RowCard, compare_rows, row_card
 from pairloom.project import Project, Snapshot
-from pairloom.ui.markup import Html, tag
+from pairloom.ui.markup import Content, Html, join, tag
 from pairloom.ui.palette import cluster_colour
 
 PREVIEW_CHARACTERS, CELL_CHARACTERS, FULL_CHARACTERS = 240, 1000, 4000
@@ -14,6 +15,26 @@ COMPARED_COLUMNS = 40
 def dot(snapshot: Snapshot, cluster: int, title: str = "") -> Html:
     colour = f"background:{cluster_colour(cluster)}"
     return tag("i.dot", style=colour, title=title or snapshot.name_of(cluster))
+
+
+def cluster_label(snapshot: Snapshot, suggestions: Mapping[int, str], cluster: int) -> str:
+    """Return a cluster's entry in a list to choose from."""
+    name = snapshot.name_of(cluster)
+    return f"{name} (suggested: {suggestions[cluster]})" if cluster in suggestions else name
+
+
+def known_as(
+    snapshot: Snapshot, suggested: Mapping[int, str], cluster: int, name: str = ""
+) -> Html:
+    """Return a cluster's colour and name, or else its number and, slanting, a suggested name."""
+    name = name or snapshot.name_of(cluster)
+    words: Content = name
+    if hint := suggested.get(cluster):
+        name, words = (
+            cluster_label(snapshot, suggested, cluster),
+            [f"{cluster + 1} ", tag("em", hint)],
+        )
+    return join(dot(snapshot, cluster, name), tag("span", words, title=name))
 
 
 def image_source(image: bytes) -> str:

@@ -1,17 +1,18 @@
 """What a cluster's card says, as HTML."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
 from pairloom.insight.clusters import ClusterProfile
 from pairloom.insight.contrast import Trait
+from pairloom.insight.naming import suggested_names
 from pairloom.insight.row_cards import row_card, row_values
 from pairloom.insight.shares import percent
 from pairloom.project import Project, Snapshot
 from pairloom.ui.markup import Html, join, tag
 from pairloom.ui.palette import cluster_colour
-from pairloom.ui.row_html import PREVIEW_CHARACTERS, dot, preview, shortened, thumbnail
+from pairloom.ui.row_html import PREVIEW_CHARACTERS, dot, known_as, preview, shortened, thumbnail
 from pairloom.ui.text import counted
 
 
@@ -42,12 +43,6 @@ def cluster_name(snapshot: Snapshot, cluster: int, suggestion: str) -> Html:
 
 def cluster_title(snapshot: Snapshot, cluster: int, suggestion: str) -> Html:
     return tag("h3.cluster-title", cluster_name(snapshot, cluster, suggestion))
-
-
-def cluster_label(snapshot: Snapshot, suggestions: Mapping[int, str], cluster: int) -> str:
-    """Return a cluster's entry in a list to choose from."""
-    name = snapshot.name_of(cluster)
-    return f"{name} (suggested: {suggestions[cluster]})" if cluster in suggestions else name
 
 
 def cluster_content(
@@ -105,7 +100,7 @@ def _trait(trait: Trait) -> Html:
     if trait.share is None:
         value = f"{'▲' if trait.direction == 'higher' else '▼'} {trait.value}"
     else:
-        value = f"{trait.share:.0%} {trait.value}"
+        value = f"{trait.share:.0%} “{trait.value}”"
     cells = tag("td", trait.column), tag("td", tag("b", value))
     return tag("tr", cells, tag("td.muted", f"others {trait.elsewhere}"), title=trait.sentence)
 
@@ -130,7 +125,7 @@ def _examples(
         return tag("div.pictures", pictures)
 
     worded = not columns or any(card.text for card in cards)
-    lines = []
+    lines, suggestions = [], suggested_names(snapshot)
     for row, (card, rival) in zip(rows, shown[: depth.lines], strict=False):
         if worded:
             cells = [tag("td.words", preview(card) or f"Row {card.id}", title=preview(card))]
@@ -138,10 +133,7 @@ def _examples(
             values = row_values(project, row, columns)
             cells = [tag("td.muted", card.id), *(tag("td", value or "–") for value in values)]
         if rival is not None:
-            name = snapshot.name_of(rival)
-            cells.append(
-                tag("td.muted.rival", dot(snapshot, rival), name, title=f"Close to {name}")
-            )
+            cells.append(tag("td.muted.rival", known_as(snapshot, suggestions, rival)))
         lines.append(tag("tr", cells))
     names = [] if worded else ["Row", *columns, *(["Close to"] if rivals else [])]
     header = tag("tr", (tag("th", name, title=name) for name in names)) if names else None

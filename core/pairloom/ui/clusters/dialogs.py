@@ -14,12 +14,12 @@ from pairloom.ui.clusters.content import (
     BRIEF,
     FULL,
     cluster_content,
-    cluster_label,
     cluster_title,
 )
 from pairloom.ui.frame import Visit
 from pairloom.ui.markup import join
 from pairloom.ui.page_parts import Dialog, report_back, save
+from pairloom.ui.row_html import cluster_label
 from pairloom.ui.state import widget_value
 
 DETAILS = Dialog("A closer look", "medium")

@@ -11,11 +11,12 @@ from pairloom.insight.shares import percent, share_of_rows
 from pairloom.insight.themes import Theme, given_themes, suggest_themes, usual_count
 from pairloom.project import Snapshot
 from pairloom.project.shaping import MAX_NAME
-from pairloom.ui.clusters.content import cluster_label, cluster_name, suggested
+from pairloom.ui.clusters.content import cluster_name, suggested
 from pairloom.ui.clusters.drilling import go_inside
 from pairloom.ui.frame import Visit, go
 from pairloom.ui.markup import Html, join, tag
 from pairloom.ui.page_parts import Dialog, current_page, save
+from pairloom.ui.row_html import cluster_label
 from pairloom.ui.text import counted
 
 PER_PAGE = 24

@@ -8,17 +8,21 @@ import streamlit as st
 from pairloom.errors import InputError
 from pairloom.exchange.markers import write_distributions, write_markers
 from pairloom.insight.comparing import Comparison, compare
-from pairloom.project import Snapshot
+from pairloom.insight.row_cards import row_card
+from pairloom.project import Project, Snapshot
 from pairloom.project.cache import content_key
 from pairloom.ui.compare.sides import Side, choose_sides
 from pairloom.ui.compare.table import marker_table
 from pairloom.ui.export.files import download, stem
 from pairloom.ui.frame import Visit
+from pairloom.ui.markup import Html, tag
 from pairloom.ui.page_parts import current_page, empty_state, heading, load_styles
+from pairloom.ui.row_html import thumbnail
+from pairloom.ui.sheet.listing import has_pictures
 from pairloom.ui.state import remember
 from pairloom.ui.text import counted, plain
 
-PER_PAGE = 12
+PER_PAGE, PICTURES = 12, 24
 HINT = "To compare two selections, open this page with one, then select other rows and come back."
 
 
@@ -29,10 +33,14 @@ def compare_page(visit: Visit) -> None:
     tools = st.container(horizontal=True, vertical_alignment="bottom")
     with tools:
         a, b = choose_sides(visit, snapshot)
+    pictured = has_pictures(visit.project) and len(a.rows) and len(b.rows)
+    if pictured:
+        st.html(tag("div.faces", (_pictures(visit.project, snapshot, side) for side in (a, b))))
     try:
         comparison = _comparison(snapshot, a, b)
     except InputError as error:
-        empty_state("Nothing to compare", str(error))
+        if not pictured:
+            empty_state("Nothing to compare", str(error))
         return
     names, markers = (a.name, b.name), comparison.markers
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -59,6 +67,12 @@ def compare_page(visit: Visit) -> None:
         empty_state("No marker matches", "Try part of a column's name, a word or a gene.")
     page_chooser()
     st.caption(plain(" ".join([*_notes(comparison, a, b), HINT])))
+
+
+def _pictures(project: Project, snapshot: Snapshot, side: Side) -> Html:
+    cards = (row_card(project, row) for row in snapshot.core_rows(side.rows, PICTURES).tolist())
+    title = f"{side.name}: typical pictures of {len(side.rows):,}"
+    return tag("div", tag("p.muted", title), map(thumbnail, cards))
 
 
 def _comparison(snapshot: Snapshot, a: Side, b: Side) -> Comparison:

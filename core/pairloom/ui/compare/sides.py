@@ -9,8 +9,8 @@ import streamlit as st
 from pairloom.insight.naming import suggested_names
 from pairloom.insight.themes import given_themes
 from pairloom.project import ASIDE, Snapshot
-from pairloom.ui.clusters.content import cluster_label
 from pairloom.ui.frame import Visit
+from pairloom.ui.row_html import cluster_label
 from pairloom.ui.shared_selection import Selection, selection
 from pairloom.ui.state import remember
 

@@ -3,6 +3,7 @@
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import numpy as np
 import streamlit as st
 
 from pairloom.data import Role, column_codes
@@ -91,7 +92,10 @@ def _labels(snapshot: Snapshot, last: Summary | None) -> Labels | None:
 
 
 def _are_enough(labels: Labels) -> bool:
-    return len(labels.rows) >= max(ENOUGH_OWN, ENOUGH_EACH * len(labels.names))
+    """Many rows under one name do not make up for single rows under the others."""
+    return len(labels.rows) >= ENOUGH_OWN and bool(
+        np.quantile(np.bincount(labels.classes), 0.5, method="lower") >= ENOUGH_EACH
+    )
 
 
 def _column_labels(source: Source, column: str) -> Labels:

@@ -112,9 +112,8 @@ def other_formats(visit: Visit) -> None:
         preview.caption("There are no pairs to preview yet. Link some rows on the map.")
         return
     shortened = len(asserted) > PREVIEW_PAIRS or chosen == "cognitivefactory"
-    for column, (file_name, content) in zip(
-        preview.columns(len(files)), files.items(), strict=True
-    ):
+    columns = preview.expander("See how the file looks", type="compact").columns(len(files))
+    for column, (file_name, content) in zip(columns, files.items(), strict=True):
         column.caption(f"Preview of {file_name}{', shortened' if shortened else ''}")
         column.code(content.decode(), language=None, wrap_lines=file_name.endswith(".json"))
 

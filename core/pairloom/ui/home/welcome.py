@@ -30,8 +30,8 @@ STEPS = """
 </ol>
 """
 FORMATS = (
-    "Excel, CSV, Parquet, JSON Lines, ARFF, NumPy arrays, a ZIP of pictures, or a saved project. "
-    "Drop vectors, their table and their pictures together."
+    "Excel, CSV, Parquet or another table, a ZIP of pictures, single cells (.h5ad), NumPy arrays, "
+    "or a saved project. Related files can be dropped together."
 )
 
 

@@ -87,7 +87,9 @@ def choices(project: Project) -> Html:
     return join(
         tag("option", "Cluster", value=BY_CLUSTER),
         tag("option", "Confidence", value=BY_CONFIDENCE),
-        tag("option", "A gene…", value=BY_GENE) if project.source.expression else None,
+        tag("option", "A gene…", value=BY_GENE, data_asks="gene")
+        if project.source.expression
+        else None,
         (tag("option", column, value=BY_COLUMN + column) for column in columns),
     )
 

@@ -14,7 +14,7 @@ from pairloom.ui.text import counted
 
 ANSWERS, PAUSE_MS = 60, 450
 WIDTH, HEIGHT, LEFT, TOP, BOTTOM = 310, 150, 36, 8, 130
-STATUS = "A simulated expert is answering. Nothing is saved, and your own pairs are untouched."
+STATUS = "A simulated expert gives the answers. Nothing is saved, and your own pairs are untouched."
 
 
 def advance(project: Project, session: MapSession, view: dict[str, Any]) -> Simulation:

@@ -37,10 +37,7 @@ def pairs_page(visit: Visit) -> None:
     load_styles(Path(__file__).with_name("pairs.css"))
     heading(visit, snapshot, "Pairs", _summary(table))
     if table.empty:
-        empty_state("No pairs yet", "Link two points on the map, or answer its questions.")
-        with st.container(horizontal=True, horizontal_alignment="center"):
-            if st.button("Go to the map", type="primary"):
-                go("map", visit.project)
+        _no_pairs(visit, snapshot)
         return
     with st.container():
         conflict_panel(visit, snapshot)
@@ -52,6 +49,16 @@ def pairs_page(visit: Visit) -> None:
             )
     _browser(visit, snapshot, table)
     NOTE.draw(visit, edit_note)
+
+
+def _no_pairs(visit: Visit, snapshot: Snapshot) -> None:
+    advice = "Link two points on the map, or tell it whether two rows belong together."
+    if placed := int(snapshot.pinned.sum()):
+        advice += f" What you placed by hand ({counted(placed, 'row')}) is on the Rows page."
+    empty_state("No pairs yet", advice)
+    with st.container(horizontal=True, horizontal_alignment="center"):
+        if st.button("Go to the map", type="primary"):
+            go("map", visit.project)
 
 
 def _browser(visit: Visit, snapshot: Snapshot, table: pd.DataFrame) -> None:

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from pairloom.insight.trend import Trend, rounded
-from pairloom.project import Project, Snapshot
+from pairloom.project import Kind, Project, Snapshot
 from pairloom.project.overlap import agreement
 from pairloom.ui.markup import tag
 
@@ -22,7 +22,8 @@ def trend_charts(project: Project, snapshot: Snapshot, trend: Trend) -> None:
     with columns[0]:
         moved, recent = trend.answers["moved"], trend.recent("moved")
         bars = go.Bar(x=moved.index, y=moved, marker_color=ACCENT, hovertemplate="%{y:,.0f} rows")
-        reading = rounded(recent.mean()), f"on average over the last {len(recent)}"
+        span = f"on average over the last {len(recent)}" if len(recent) > 1 else "by the last one"
+        reading = rounded(recent.mean()), span
         _caption("Rows moved per answer", *(reading if len(recent) else NO_READING))
         _chart(bars, trend, "moved", range=[0, max(4, moved.fillna(0).max() * 1.05)])
     with columns[1]:
@@ -39,8 +40,10 @@ def trend_charts(project: Project, snapshot: Snapshot, trend: Trend) -> None:
             scores = pd.concat([*first, trend.agreement, pd.Series({count: now})])
             title = f"Match with the “{project.schema.label_column}” column"
             hint = "Adjusted Rand index (ARI): 1 is a perfect match and 0 is chance."
-            _caption(title, f"{now:z.2f}", f"ARI, 1 is perfect; {start:z.2f} untaught", hint)
+            _caption(title, f"{now:z.2f}", f"out of 1; {start:z.2f} untaught", hint)
             _chart(_line(scores, "%{y:.3f}"), trend, "ari", range=[scores.min() - 0.05, 1.01])
+            if any(step.kind == Kind.LABEL_COLUMN for step in project.history()):
+                st.caption("Some rows were labelled from a column, so this may flatter.")
     if trend.breaks:
         st.caption(
             "A dotted line marks an import, or a change to the clusters or data as a whole."

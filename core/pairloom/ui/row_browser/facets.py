@@ -5,11 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from pairloom.insight.column_values import Column, column_of
+from pairloom.insight.naming import suggested_names
 from pairloom.insight.row_query import CLUSTER, COLUMN, STATE, THEME, Matches
 from pairloom.project import Project
 from pairloom.ui.markup import Content, Html, join, tag
 from pairloom.ui.row_browser.view import listed_columns
-from pairloom.ui.row_html import dot
+from pairloom.ui.row_html import known_as
 from pairloom.ui.sheet.exchange import View
 
 BINS = 24
@@ -41,10 +42,8 @@ def facets(project: Project, matches: Matches, view: View, n_selected: int) -> H
         return tag("input", aria_label=label, placeholder="Contains…", data_sets=f"text:{key}")
 
     states = [name for name, rows in matches.states.items() if rows.any() or name == "Selected"]
-    clusters = {
-        str(each): [dot(snapshot, each), tag("span", snapshot.name_of(each))]
-        for each in snapshot.clusters
-    }
+    suggested = suggested_names(snapshot)
+    clusters = {str(each): known_as(snapshot, suggested, each) for each in snapshot.clusters}
     themes = dict.fromkeys(sorted(snapshot.themes.values()))
     return join(
         (

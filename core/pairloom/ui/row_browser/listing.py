@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from pairloom.insight.naming import suggested_names
 from pairloom.insight.row_query import CLUSTER, COLUMN, ROW, SURE
 from pairloom.project import ASIDE, Project, Snapshot
 from pairloom.ui.markup import Content, Html, join, tag
 from pairloom.ui.row_browser.view import listed_columns
-from pairloom.ui.row_html import dot
+from pairloom.ui.row_html import known_as
 from pairloom.ui.sheet.exchange import View
 from pairloom.ui.sheet.listing import Entry, gallery, has_pictures, readable_columns, table
 
@@ -21,7 +22,8 @@ def listing(project: Project, snapshot: Snapshot, rows: np.ndarray, view: View) 
     if not len(rows):
         advice = tag("p.muted", "Try fewer words, or clear a filter.")
         return tag("div.empty", tag("h2", "No row matches"), advice)
-    entries = [Entry(row, _notes(snapshot, row)) for row in rows.tolist()]
+    suggested = suggested_names(snapshot)
+    entries = [Entry(row, _notes(snapshot, suggested, row)) for row in rows.tolist()]
     if is_gallery(project, view):
         return gallery(project, entries)
 
@@ -45,7 +47,7 @@ def listing(project: Project, snapshot: Snapshot, rows: np.ndarray, view: View) 
     return join(lines, tag("p.rest.muted", rest) if len(every) > len(columns) else None)
 
 
-def _notes(snapshot: Snapshot, row: int) -> list[Content]:
+def _notes(snapshot: Snapshot, suggested: dict[int, str], row: int) -> list[Content]:
     cluster, name = int(snapshot.labels[row]), snapshot.name_at(row)
     sure = "" if cluster == ASIDE else f"{snapshot.confidence[row]:.0%}"
     if snapshot.pinned[row] or snapshot.in_locked[row]:
@@ -61,7 +63,7 @@ def _notes(snapshot: Snapshot, row: int) -> list[Content]:
         data_row_key="m",
         tabindex=-1,
     )
-    home = tag("span.home", dot(snapshot, cluster, name), tag("span", name, title=name))
+    home = tag("span.home", known_as(snapshot, suggested, cluster, name))
     return [home, tag("span.sure", tag("span", sure), like)]
 
 

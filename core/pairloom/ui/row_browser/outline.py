@@ -4,11 +4,13 @@ from collections.abc import Iterable
 
 from pairloom.insight.column_values import partly_filled
 from pairloom.insight.hidden_label import shown_ids
+from pairloom.insight.naming import suggested_names
 from pairloom.insight.row_query import RowQuery
 from pairloom.project import Project, Snapshot
 from pairloom.project.shaping import MAX_NAME
 from pairloom.ui.markup import Html, button, join, tag
 from pairloom.ui.row_browser.listing import is_gallery
+from pairloom.ui.row_html import cluster_label
 from pairloom.ui.sheet.controls import close_button, footer, part
 from pairloom.ui.sheet.exchange import View
 from pairloom.ui.sheet.listing import readable_columns
@@ -65,7 +67,11 @@ def summary(project: Project, query: RowQuery, count: int, view: View) -> Html:
 
 
 def cluster_options(snapshot: Snapshot) -> Html:
-    options = [tag("option", snapshot.name_of(each), value=each) for each in snapshot.clusters]
+    names = suggested_names(snapshot)
+    options = [
+        tag("option", cluster_label(snapshot, names, each), value=each)
+        for each in snapshot.clusters
+    ]
     return join(tag("option", "Move to…", value=""), options)
 
 

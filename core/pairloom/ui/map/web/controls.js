@@ -77,7 +77,11 @@ export function wireControls(bench, signal) {
   root.addEventListener("change", (/** @type {UIEvent} */ { target }) => {
     if (target.type === "search" || isNameField(target) || target.matches(".browsing[data-event]")) return;
     activate(bench, target);
-    if (!target.matches(".browsing")) target.blur();
+    if (target.matches(".browsing")) return;
+    target.blur();
+    // Its field takes the keys at once, or typing "S100A8" would answer "same".
+    const asked = target.selectedOptions?.[0].dataset.asks;
+    if (asked) Object.assign(bench.part(asked), { hidden: false }).focus();
   });
   root.addEventListener("input", ({ target }) => {
     if (isNameField(target)) listMatches(target, bench.header.names);
