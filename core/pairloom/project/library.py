@@ -122,8 +122,7 @@ class Library:
                     Project(store, saves_results=False).close()
                 with closing(Store.open(draft)) as store:
                     Versions(store).renew_keys()
-                    if not own_disk:
-                        forget_picture_paths(store)
+                    forget_picture_paths(store, own_disk)
             except StorageError as error:
                 raise StorageError(str(error).replace(draft.name, path.name)) from error
 

@@ -11,7 +11,7 @@ from pairloom.ui.text import counted
 
 LABELS_OFFERED = "labels_offered"
 """The project's result that names the label column about which someone has decided."""
-MOSTLY_NAMED = 0.8
+MOSTLY_NAMED, LABELS_EACH = 0.8, 4
 
 
 def guide(project: Project, now: Snapshot, guided: bool, watched: bool, settled: bool) -> Html:
@@ -57,7 +57,9 @@ def _onward(now: Snapshot, settled: bool) -> Html:
         export = page_link("Export", "export", "small.primary")
         return _box("next-step", "Every cluster is locked.", export)
     named = share_of_rows(now, sum(now.sizes[cluster] for cluster in now.names))
-    if not settled and named < MOSTLY_NAMED:
+    # An answer moves many rows and a correction in Review only one, so labelling comes first.
+    teaching = 0 < np.count_nonzero(now.labelled) < LABELS_EACH * len(now.sizes)
+    if not settled and (named < MOSTLY_NAMED or teaching):
         return Html()
     # While answers still move rows, the question below stays the one thing that stands out.
     reason, style = (
