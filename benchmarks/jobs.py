@@ -24,7 +24,7 @@ from harness import Server, chromium, visitor
 
 MEASURED = ["Culmen Length (mm)", "Culmen Depth (mm)", "Flipper Length (mm)", "Body Mass (g)"]
 UNMEASURED = ["Island", "Clutch Completion", "Delta 15 N (o/oo)", "Delta 13 C (o/oo)"]
-SPECIES_ACTIONS, ACTIONS_INSIDE, PICTURE_ACTIONS = 12, 6, 70
+SPECIES_ACTIONS, ACTIONS_INSIDE, PICTURE_ACTIONS = 8, 6, 70
 
 
 def intents(page, url, data, scratch):

@@ -39,9 +39,7 @@ def tour(page, url):
     page.mouse.move(0, 0)
     shoot(page, "map")
     answer(bench, 36)
-    bench.lasso([row for row in clear if DIGITS[row] == 0], exact=False)
-    shoot(page, "lasso")
-    for name in ("Clusters", "Progress", "Export"):
+    for name in ("Review", "Rows", "Clusters", "Export"):
         page.get_by_role("link", name=name).first.click()
         shoot(page, name.lower())
 

@@ -25,7 +25,9 @@ def stored_project(home):
 def record(page):
     """All that the server sends to this page, whether or not it is drawn."""
     received = bytearray()
-    page.on("websocket", lambda socket: socket.on("framereceived", received.extend))
+    page.on(
+        "websocket", lambda socket: socket.on("framereceived", lambda got: received.extend(got))
+    )
     return received
 
 
