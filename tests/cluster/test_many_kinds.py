@@ -45,7 +45,7 @@ def test_asked_labels_beat_a_plain_classifier_given_as_many(fitted):
 def test_the_local_scores_are_those_of_a_gaussian_process(fitted):
     terrain, nodes = fitted._precomputed.terrain, np.arange(30)
     targets = np.eye(6, dtype=np.float32)[nodes % 6]
-    found = nearby.Nearby.fit(terrain, nodes, targets, kinds=40, missed=1)
+    found = nearby.Nearby.fit(terrain, nodes, targets, kinds=40)
     process = GaussianProcessRegressor(Matern(1, "fixed", nu=0.5), alpha=nearby.NOISE)
     expected = process.fit(terrain.points[nodes], targets).predict(terrain.points)
     np.testing.assert_allclose(found.scores, expected, atol=0.01)

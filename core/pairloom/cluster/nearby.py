@@ -16,7 +16,6 @@ from pairloom.graph.weights import as_sparse, normalised
 
 SMOOTHING, SMOOTHING_STEPS, SMOOTHED_NEIGHBOURS = 0.6, 4, 8
 FEW_KINDS, MANY_KINDS = 4, 40  # it counts for nothing, and in full
-MANY_MISSED = 0.4
 MOST_ROWS = 700
 NOISE = 0.01
 SHARPNESS = 2
@@ -58,13 +57,10 @@ class Nearby:
     remoteness: np.ndarray
     """(nodes,) the distance to the nearest named row."""
     weight: float
-    """From 0 to 1: it counts more among many kinds, which the runs often get wrong."""
+    """From 0 to 1: the more kinds there are, the more it counts."""
 
     @classmethod
-    def fit(
-        cls, terrain: Terrain, nodes: np.ndarray, targets: np.ndarray, kinds: float, missed: float
-    ) -> Self:
-        """`missed` is the share of the named rows that the runs did not foresee."""
+    def fit(cls, terrain: Terrain, nodes: np.ndarray, targets: np.ndarray, kinds: float) -> Self:
         distances = terrain.distances(nodes)
         remoteness = distances.min(axis=1, initial=1)
         kernel = np.exp(np.negative(distances, out=distances), out=distances)
@@ -72,7 +68,6 @@ class Nearby:
         duals = precision @ targets
         held_out = targets - duals / np.diag(precision)[:, None]
         weight = min(math.log(kinds / FEW_KINDS, MANY_KINDS / FEW_KINDS), 1)
-        weight *= min(float(missed) / MANY_MISSED, 1)
         return cls(terrain, kernel @ duals, held_out, remoteness, weight)
 
     def asking(self, node: int) -> Self:

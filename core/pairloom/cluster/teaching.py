@@ -19,9 +19,9 @@ LEAST_SURENESS, PLACED = 0.1, 0.6
 PRIOR_MEAN = 0.3  # the share of the runs' votes that the learner starts from
 # The learner's say beside the runs: before any test of it, for pairs and for labels, and at least.
 PAIRS_SAY, LABELS_SAY, LEAST_SAY, SAY_INERTIA = 0.3, 1.0, 0.1, 2.0
-NEARBY_SAY = 0.8  # among very many kinds
+NEARBY_SAY, MANY_MISSED = 0.8, 0.4  # among very many kinds, if the runs miss this share of labels
 MOST_TAUGHT, MOST_TAUGHT_OF_SAMPLE = 4000, 600
-OPENNESS_POWER = 3
+OPENNESS_POWER, INTRUSION = 3, 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,19 +95,23 @@ class Teaching:
         held_out = fair + say * fair_change
 
         kinds = known.sum() + openness * np.count_nonzero(votes.any(axis=0) & ~known)
-        nearby, named = None, taught[classes.name[taught] >= 0]
+        nearby, named, vacant = None, taught[classes.name[taught] >= 0], openness * ~known
         if len(named) and kinds > FEW_KINDS:
             named = named[most_telling(targets[named], held_out[named])]
-            missed = np.mean(np.einsum("ij,ij->i", fair[named], targets[named]) < 0.5)
-            nearby = Nearby.fit(pre.terrain, nodes[named], targets[named], kinds, missed)
+            nearby = Nearby.fit(pre.terrain, nodes[named], targets[named], kinds)
             local = as_shares(nearby.scores)
             fair_local = local[nodes]
             fair_local[named] = as_shares(nearby.held_out)
-            weight = np.float32(NEARBY_SAY * nearby.weight * labelled)
+            missed = np.mean(np.einsum("ij,ij->i", fair[named], targets[named]) < 0.5)
+            weight = np.float32(
+                NEARBY_SAY * nearby.weight * labelled * min(missed / MANY_MISSED, 1)
+            )
             scores += weight * (local - scores)
             held_out += weight * (fair_local - held_out)
-        scores = _blend(votes, scores, known, openness)
-        held_out = _blend(fair, held_out, known, openness)
+            # A cluster around rows that have other names is only a piece of those kinds.
+            vacant = vacant * np.exp(-INTRUSION * nearby.weight * fair[named].sum(axis=0))
+        scores = _blend(votes, scores, known, vacant)
+        held_out = _blend(fair, held_out, known, vacant)
 
         calibration = Calibration.fit(held_out[tests], support[tests])
         prior = classes.prior(calibration, held_out)
@@ -146,10 +150,12 @@ def _openness(first_votes: np.ndarray, homes: np.ndarray) -> float:
     return float(min((kinds.sum() + 1) / (touched + 1.1), 1) ** OPENNESS_POWER)
 
 
-def _blend(votes: np.ndarray, taught: np.ndarray, known: np.ndarray, openness: float) -> np.ndarray:
-    """The other clusters keep their votes, as far as they are open; the known share the rest."""
+def _blend(
+    votes: np.ndarray, taught: np.ndarray, known: np.ndarray, vacant: np.ndarray
+) -> np.ndarray:
+    """The other clusters keep their votes, as far as they are `vacant`; the known share the rest."""
     if not known.any():
         return votes
-    others = votes * (np.float32(openness) * ~known)
+    others = votes * vacant.astype(np.float32)
     own = normalised((np.maximum(taught, 0) + 1e-3 * votes + 1e-6) * known)
     return others + own * np.maximum(1 - others @ np.ones(len(known), np.float32), 0)[:, None]
