@@ -24,7 +24,7 @@ from harness import Server, chromium, visitor
 
 MEASURED = ["Culmen Length (mm)", "Culmen Depth (mm)", "Flipper Length (mm)", "Body Mass (g)"]
 UNMEASURED = ["Island", "Clutch Completion", "Delta 15 N (o/oo)", "Delta 13 C (o/oo)"]
-SPECIES_ACTIONS, ACTIONS_INSIDE, PICTURE_ACTIONS = 8, 6, 70
+SPECIES_ACTIONS, ACTIONS_INSIDE, PENGUIN_ACTIONS, PICTURE_ACTIONS = 5, 4, 41, 70
 
 
 def intents(page, url, data, scratch):
@@ -95,7 +95,9 @@ def penguins(page, url, data, scratch):
         expert.click(page.get_by_role("link", name="back to all rows"))
         expect(page.get_by_role("heading", name=f"{name}: ").first).to_be_visible()
     expert.go("Map")
-    expert.answer(60, lambda kind: kind[1] and ": ".join(kind))
+    expert.answer(PENGUIN_ACTIONS, full_name)
+    expert.go("Review")
+    expert.review(60, full_name)
 
     go_to_export(expert)
     rows = pd.read_excel(expert.save("rows-xlsx"), engine="openpyxl")
@@ -108,6 +110,10 @@ def penguins(page, url, data, scratch):
         f"{right.mean():.1%} right in the Excel file ({np.mean(named[0] == species):.1%} by "
         f"species); {len(markers)} markers, led by {markers['marker'][0]}"
     )
+
+
+def full_name(kind):
+    return kind[1] and ": ".join(kind)
 
 
 def sex_within(species, kind):

@@ -107,13 +107,14 @@ class Expert:
                 bench.press("Shift+Enter")
             expect(question).not_to_have_text(asked)
 
-    def review(self, until):
+    def review(self, until, name_for=lambda kind: kind):
         """Sign off every cluster, and return how many. The spare actions go on their strangers."""
         sheet = ReviewPage(self.page)
         waiting = sheet.root.get_by_role("heading", name="To review")
         while waiting.count():
             left = _count_in(waiting)
-            kinds, shown = self.recognise(sheet.lines), sheet.name.input_value()
+            kinds = [(kind and name_for(kind)) or None for kind in self.recognise(sheet.lines)]
+            shown = sheet.name.input_value()
             name = shown if shown in kinds else Counter(filter(None, kinds)).most_common(1)[0][0]
             spare = until - self.actions - left - (name != shown)
             for chip in islice(self._ways_out(sheet, kinds, name), max(spare // left, 0)):

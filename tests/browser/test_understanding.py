@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from harness import settle
+from map_page import MapPage
 from pairloom.data import Dataset, Role, Schema
 from pairloom.project import Commands, Library
 from pairloom.ui.page_parts.layout import POLL_SECONDS
@@ -73,8 +74,11 @@ def test_typing_survives_a_colleague_and_a_merge_waits_to_be_confirmed(page, ser
 def test_parts_made_inside_a_cluster_become_a_theme_and_are_compared(page, server, project):
     first, second, *_ = open_clusters(page, server, project)
     Commands(project, "Bo").name(first, "Wren")
+    page.get_by_role("link", name="Map", exact=True).click()
+    MapPage(page).ask("Names")
+    page.get_by_role("link", name="Clusters").click()
     click(page.locator(f".st-key-cluster-{first}"), "Look inside")
-    expect(page.get_by_test_id("pairloom-map")).to_be_visible()
+    assert MapPage(page).asks_name  # the choice of question goes along
     page.get_by_role("link", name="Clusters").click()
     expect(page.locator(".review-title")).to_contain_text("2 clusters")
     page.get_by_label("Name of cluster 1").fill("one half")

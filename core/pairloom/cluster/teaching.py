@@ -153,7 +153,7 @@ def _openness(first_votes: np.ndarray, homes: np.ndarray) -> float:
 def _blend(
     votes: np.ndarray, taught: np.ndarray, known: np.ndarray, vacant: np.ndarray
 ) -> np.ndarray:
-    """The other clusters keep their votes, as far as they are `vacant`; the known share the rest."""
+    """Other clusters keep their votes as far as they are `vacant`. The known share the rest."""
     if not known.any():
         return votes
     others = votes * vacant.astype(np.float32)

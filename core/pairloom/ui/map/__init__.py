@@ -21,9 +21,11 @@ LINKED_PAGES = ("rows", "compare", "clusters", "review", "export")
 
 
 def workbench(visit: Visit) -> None:
-    if remember(KEY, MapSession).project_id != visit.project_id:
+    session = earlier = remember(KEY, MapSession)
+    if earlier.project_id != visit.project_id:
         forget(KEY)
-    session = remember(KEY, lambda: MapSession(visit.project_id))
+        session = remember(KEY, lambda: MapSession(visit.project_id))
+        session.interview.fix_kind(earlier.interview.kind)  # as on looking inside a cluster
     if (shared := shared_selection.selection(visit.project)).stamp != session.shared_stamp:
         session.show_selection(visit.project, shared.rows, shared.stamp)
     if wanted := {

@@ -31,7 +31,8 @@ def scene(
     )
     if view:
         session.selected = selected
-        session.interview.fix_kind(view["ask"] if view.get("ask") in questions.KINDS else "auto")
+        if view.get("ask") in questions.KINDS:
+            session.interview.fix_kind(view["ask"])
     suggested, redrawn, simulated = session.hints.names(current), redrawn_map(project), None
     if view.get("watch") is not None and project.source.truth is not None:
         simulation = watching.advance(project, session, view)
