@@ -24,7 +24,7 @@ from harness import Server, chromium, visitor
 
 MEASURED = ["Culmen Length (mm)", "Culmen Depth (mm)", "Flipper Length (mm)", "Body Mass (g)"]
 UNMEASURED = ["Island", "Clutch Completion", "Delta 15 N (o/oo)", "Delta 13 C (o/oo)"]
-SPECIES_ACTIONS, ACTIONS_INSIDE, PENGUIN_ACTIONS, PICTURE_ACTIONS = 5, 4, 41, 70
+SPECIES_ACTIONS, ACTIONS_INSIDE, PENGUIN_ACTIONS, PICTURE_ACTIONS = 7, 3, 44, 70
 
 
 def intents(page, url, data, scratch):
@@ -91,6 +91,7 @@ def penguins(page, url, data, scratch):
             has=page.get_by_role("heading", name=name)
         )
         expert.click(card.get_by_role("button", name="Look inside"))
+        expert.ask_for(2)
         expert.answer(expert.actions + ACTIONS_INSIDE, partial(sex_within, name))
         expert.click(page.get_by_role("link", name="back to all rows"))
         expect(page.get_by_role("heading", name=f"{name}: ").first).to_be_visible()

@@ -78,6 +78,13 @@ class Expert:
         self.click(self.page.get_by_role("button", name="Open the map"))
         self.phase = "work"
 
+    def ask_for(self, clusters):
+        bench, field = MapPage(self.page), self.page.get_by_role("textbox", name="Clusters")
+        if field.input_value() != str(clusters):
+            self._type(field, str(clusters))
+            self.did()
+            bench.press("Enter")
+
     def go(self, name):
         self.did()
         visit(self.page, name)
