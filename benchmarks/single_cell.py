@@ -87,6 +87,8 @@ def theirs(path: Path) -> Result:
         return clusters
 
     warnings.simplefilter("ignore")
+    # scanpy 1.11 expects a sparse matrix from pynndescent, which now returns a sparse array.
+    sparse.csr_array.getnnz = lambda graph, axis=None: sparse.csr_matrix(graph).getnnz(axis)
     steps(scanpy.read_h5ad(path)[:9000].copy())  # enough cells for the approximate neighbours
     with measuring.PeakMemory() as memory:
         start = time.perf_counter()
