@@ -3,9 +3,9 @@
     python benchmarks/single_cell.py [--cells 50000] [--genes 20000] [--runs 1]
 
 The counts are made up: related kinds of cell, of uneven frequency and depth. Ours is timed from
-reading the file, through saving the project, to the map in Chromium, on a server that is already
-running. Its memory is that of the process that read the file or, if more, of the server and its
-workers. scanpy reads, normalises, picks 2,000 genes and runs PCA, neighbours, Leiden and UMAP, in a
+starting `pairloom open FILE`, imports and saving included, to the map in Chromium; its memory is
+that process's peak, as Linux reports it.
+scanpy reads, normalises, picks 2,000 genes and runs PCA, neighbours, Leiden and UMAP, in a
 process that has already compiled everything. The real cells are scanpy's pbmc68k_reduced.
 """
 
@@ -28,10 +28,10 @@ from scipy import sparse
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
 from clicker import Clicker
-from drills import add_project, map_url
+from drills import map_url
 from harness import Server, chromium, visitor
 from pairloom.api.loading import as_dataset
-from pairloom.data import guess_schema, load_example, read_dataset
+from pairloom.data import guess_schema
 from pairloom.project import Library, Project
 from single_cells import objects
 
@@ -96,32 +96,22 @@ def theirs(path: Path) -> Result:
     return time.perf_counter() - start, memory.peak, clusters
 
 
-def store(path: Path, home: Path) -> tuple[str, int]:
-    with measuring.PeakMemory() as memory:
-        dataset = read_dataset(path)
-        project_id = add_project(home, dataset, guess_schema(dataset), "auto")
-    return project_id, memory.peak
-
-
 def own_process() -> ProcessPoolExecutor:
     return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
 
 
 def ours(browser: Browser, path: Path, home: Path) -> Result:
-    with Server(home) as server, visitor(browser) as page:
-        clicker = Clicker(page)
-        small = add_project(home, *load_example("wine"), 3)
-        clicker.open(map_url(server, small)).wait_for_final_map()
-        with own_process() as reader:
-            reader.submit(int).result()
-            start = time.perf_counter()
-            project_id, reading_peak = reader.submit(store, path, home).result()
-        with measuring.PeakMemory(server.process.pid) as memory:
-            clicker.open(map_url(server, project_id))
-        elapsed = time.perf_counter() - start
+    with visitor(browser) as page:
+        clicker, start = Clicker(page), time.perf_counter()
+        with Server(home, "open", path) as server:
+            [project_file] = home.glob("projects/*.pairloom")
+            clicker.open(map_url(server, project_id := project_file.stem))
+            elapsed = time.perf_counter() - start
+            status = Path(f"/proc/{server.process.pid}/status").read_text()
+    peak = 1024 * int(status.partition("VmHWM:")[2].split()[0])
     with closing(Library(home)) as library:
         clusters = library.open(project_id).clustering().labels
-    return elapsed, max(reading_peak, memory.peak), clusters
+    return elapsed, peak, clusters
 
 
 def real_cells(seeds: int = 5) -> None:

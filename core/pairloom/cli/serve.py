@@ -7,7 +7,7 @@ import re
 import socket
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from pairloom.cli.data_options import (
@@ -75,7 +75,8 @@ def open_project(args: argparse.Namespace) -> None:
         say(note)
     os.environ["PAIRLOOM_START_PROJECT"] = project_id = project.id
     del project  # the library keeps it open for a while, but this frame lasts as long as the server
-    _serve(args.streamlit_flags, f"/map?project={project_id}")
+    page = f"/map?project={project_id}"
+    _serve(args.streamlit_flags, page, lambda: library.open(project_id).prepare_within(0))
 
 
 def demo(args: argparse.Namespace) -> None:
@@ -106,7 +107,10 @@ def streamlit_arguments(flags: Sequence[str]) -> list[str]:
     return arguments
 
 
-def _serve(flags: Sequence[str], page: str = "") -> None:
+def _serve(
+    flags: Sequence[str], page: str = "", begin: Callable[[], object] = lambda: None
+) -> None:
+    """`begin` starts work that can go on while the server starts and the page loads."""
     from streamlit.web.cli import main_run
 
     # These also load the numerical libraries. A thread that did so while the server ran would
@@ -117,6 +121,7 @@ def _serve(flags: Sequence[str], page: str = "") -> None:
     use_one_heap()
     warm_up()
     gc.freeze()  # modules live for good, so later collections need not visit them
+    begin()
     threading.Thread(target=_announce, args=(page,), daemon=True).start()
     main_run(streamlit_arguments(flags), prog_name="pairloom")
 

@@ -6,6 +6,7 @@ import threading
 import uuid
 from collections import OrderedDict
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from numbers import Integral
@@ -13,7 +14,7 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 from pairloom.cluster.estimator import MAX_CLUSTERS
-from pairloom.data import Dataset, Schema
+from pairloom.data import Dataset, Role, Schema
 from pairloom.errors import InputError
 from pairloom.numeric.memory import release_memory
 from pairloom.numeric.progress import Progress
@@ -97,14 +98,23 @@ class Library:
         seed: int = 0,
         method: str = "default",
     ) -> Project:
-        source.check(progress)
-
         def write(draft: Path) -> None:
             with closing(Store.create(draft)) as store, store.transaction():
                 store.describe(name, n_clusters, seed, method)
                 Versions(store).add(source)
 
-        store = Store.open(self._add(write))
+        def check_while_writing(draft: Path) -> None:
+            with ThreadPoolExecutor(1) as pool:
+                writing = pool.submit(write, draft)
+                source.check(progress)
+                writing.result()
+
+        # A matrix takes long to write. Texts and pictures must first get their embeddings.
+        dataset, texts = source.dataset, source.schema.columns(Role.TEXT)
+        matrix_alone = dataset.vectors is not None and not dataset.images and not texts
+        if not matrix_alone:
+            source.check(progress)
+        store = Store.open(self._add(check_while_writing if matrix_alone else write))
         Versions(store).attach(source)
         return self._keep(Project(store, self.cache, source))
 
