@@ -42,4 +42,4 @@ def pytest_xdist_auto_num_workers(config):
         return 0
     for pool in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ.setdefault(pool, "1")  # the workers would otherwise fight over the cores
-    return min((os.cpu_count() or 1) + 1, 4)  # one more, as browser tests spend time waiting
+    return min(os.cpu_count() or 1, 4)

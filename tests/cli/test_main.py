@@ -20,7 +20,7 @@ def modules_after(code):
 def served(monkeypatch):
     """The flags of each launch, in place of the launch."""
     launches = []
-    monkeypatch.setattr(serve, "_serve", lambda flags, page="": launches.append(flags))
+    monkeypatch.setattr(serve, "_serve", lambda flags, page="", begin=None: launches.append(flags))
     monkeypatch.setattr(serve.os, "environ", dict(serve.os.environ))
     return launches
 
