@@ -255,6 +255,11 @@ class Clustering:
     def stored_pair(self, a: str, b: str, same: bool) -> Pair | None:
         return self.state.pairs.get(pair_key(a, b, same))
 
+    def seniority(self, pairs: Sequence[Pair]) -> list[int]:
+        """Return the place of each of these among all stored pairs, 0 being the oldest."""
+        places = {key: place for place, key in enumerate(self.state.pairs)}
+        return [places[pair_key(pair.a, pair.b, pair.same)] for pair in pairs]
+
     @cached_property
     def _agreeing_pairs(self) -> SortedPairs:
         """The pairs sorted against each other alone."""

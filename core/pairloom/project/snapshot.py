@@ -99,6 +99,15 @@ class Snapshot(Clustering):
         """Return the rows as points whose distances follow what was taught."""
         return self.model.learned_embedding()
 
+    @property
+    def taught_rows(self) -> np.ndarray:
+        """The rows that the engine has a label or a pair for, some of them repeated."""
+        return self._teaching.rows
+
+    def learned_without(self, rows: np.ndarray) -> np.ndarray:
+        """Return the `learned_embedding` of an engine that was told nothing about these rows."""
+        return self._teaching.without(rows).given_to(self.model).learned_embedding()
+
     def additions(self, cluster: int) -> np.ndarray:
         """Return the rows that the engine would add to a cluster, the likeliest first."""
         outside = (self.labels != cluster) & ~(self.aside | self.pinned | self.in_locked)
@@ -158,6 +167,10 @@ class Snapshot(Clustering):
         titles = [*map(self.name_of, range(ASIDE, labels.max(initial=0) + 1)), NOTHING_TO_COMPARE]
         names = pd.array(titles, dtype="str").take(np.where(blank, -1, labels - ASIDE))
         return Placement(labels, np.where(labels == ASIDE, np.nan, confidence), blank, names)
+
+    @cached_property
+    def _teaching(self) -> Teaching:
+        return Teaching.from_work(self, self.model.blank_)
 
     @cached_property
     def _numbers(self) -> np.ndarray:

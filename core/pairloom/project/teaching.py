@@ -1,7 +1,7 @@
 """What the engine is told about a project."""
 
 import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -53,6 +53,20 @@ class Teaching:
         taught = dict(zip(rows.tolist(), labels[rows].tolist(), strict=True))
         count, presumed = len({*taught.values()}) or 1, rows[~_labelled_singly(now)[rows]]
         return cls(NO_PAIRS, NO_PAIRS, count, left_out, taught, "default", presumed)
+
+    @property
+    def rows(self) -> np.ndarray:
+        """The labelled rows, then the ends of the pairs."""
+        labelled = np.fromiter(self.labels, np.int64)
+        return np.concatenate([labelled, self.must_link.ravel(), self.cannot_link.ravel()])
+
+    def without(self, rows: np.ndarray) -> Self:
+        """Leave out these rows' labels, and the pairs that touch them."""
+        pairs = self.must_link, self.cannot_link
+        must, cannot = (each[~np.isin(each, rows).any(axis=1)] for each in pairs)
+        labelled = np.setdiff1d(np.fromiter(self.labels, np.int64), rows).tolist()
+        labels = {row: self.labels[row] for row in labelled}
+        return replace(self, must_link=must, cannot_link=cannot, labels=labels)
 
     @cached_property
     def key(self) -> str:
