@@ -2,7 +2,8 @@
 
 python benchmarks/jobs.py DATA_FOLDER [intents] [novelty] [penguins] [pictures]
 
-docs/jobs.md describes the jobs and the files that they need.
+docs/engine.md describes the jobs. The folder needs files/banking77_test.csv, banking77.csv.gz,
+files/penguins-raw.csv, cifar4k.npz and hard/cifar_dino.npz.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""The recipe in docs/scaling.md, run as printed on a local cluster."""
+"""The recipe in docs/scripting.md, run as printed on a local cluster."""
 
 import re
 from pathlib import Path
@@ -11,12 +11,12 @@ from sklearn.datasets import make_blobs
 from pairloom import LocalClustering, StochasticKMeansEncoder
 
 distributed = pytest.importorskip("distributed")
-PAGE = Path(__file__).parents[2] / "docs" / "scaling.md"
+PAGE = Path(__file__).parents[2] / "docs" / "scripting.md"
 
 
 def test_parts_on_a_cluster_give_the_same_result_as_the_whole(tmp_path):
     recipe = {"__name__": "__main__"}
-    exec(re.search(r"```python\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL)[1], recipe)
+    exec(re.search(r"(import dask.*?)```", PAGE.read_text("utf-8"), re.DOTALL)[1], recipe)
     columns = list("abcde")
     X, _ = make_blobs(3000, 5, centers=4, cluster_std=3, random_state=0)
     rows = pd.DataFrame(X, columns=columns).assign(id=np.arange(3000))

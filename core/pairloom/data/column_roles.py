@@ -1,4 +1,4 @@
-"""The role that one column suggests by itself. docs/columns.md has these rules as a table."""
+"""The role that one column suggests by itself. docs/data.md has these rules as a table."""
 
 import numpy as np
 
