@@ -13,6 +13,7 @@ import pandas as pd
 from scipy import sparse
 
 from pairloom.data import Dataset, Role, Schema, guess_schema, limits, read_dataset
+from pairloom.data.network_shares import note_given
 from pairloom.data.readers.annotated import annotated_dataset
 from pairloom.data.readers.arrays import array_dataset, check_vectors
 from pairloom.data.readers.frames import frame_dataset
@@ -53,6 +54,8 @@ class Columns:
                 f"{self.prefix}log: {others[0]!r} is not among the columns compared as numbers."
             )
         counts = self.scaling == COUNTS or (schema.counts and self.scaling == "auto" and not logged)
+        for model in (self.text_model, self.picture_model):
+            note_given(str(model))
         return replace(
             schema,
             counts=counts,

@@ -9,6 +9,8 @@ import streamlit as st
 
 from pairloom.data import Dataset, Role, Schema, skewed_columns
 from pairloom.data.counts import FEWEST_COLUMNS
+from pairloom.data.models.catalogue import permitted_names
+from pairloom.data.network_shares import note_given
 from pairloom.data.wording import counted, listed
 from pairloom.ui.models import Choice, Offers, choices, model_field, model_radio
 from pairloom.ui.state import widget_value
@@ -77,7 +79,10 @@ class RoleForm:
 
     def choose_model(self, choice: Choice, control: str) -> None:
         """Take the radio's or the field's value. Emptying the field returns to the usual model."""
-        self.use_model(choice, widget_value(self.key(control)).strip() or choice.usual, control)
+        name = widget_value(self.key(control)).strip() or choice.usual
+        if control == choice.named_label and permitted_names() is None:  # typed by the owner
+            note_given(name)
+        self.use_model(choice, name, control)
 
     def open_without_model(self, choice: Choice) -> None:
         self.use_model(choice, choice.plain)
