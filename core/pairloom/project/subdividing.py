@@ -7,6 +7,7 @@ import pandas as pd
 
 from pairloom.cluster.estimator import MAX_CLUSTERS
 from pairloom.errors import InputError
+from pairloom.project import leftovers
 from pairloom.project.changes import Amend, Link, Mark, SetAside, Skip, Unlink
 from pairloom.project.clustering import Clustering
 from pairloom.project.draft import Draft, commonest
@@ -31,16 +32,24 @@ class InsideWork:
 
 
 def subdivide(draft: Draft, work: InsideWork) -> None:
-    """Make the clusters inside clusters of the whole, with their names, labels and pairs."""
-    whole, inner = draft.now, work.now
+    """Make the clusters worked on inside clusters of the whole, with their names, labels and pairs.
+
+    The rest stays together, as the cluster that was opened.
+    """
+    whole, (inner, base, rest) = draft.now, _with_one_rest(work)
     at = pd.Index(whole.source.serials).get_indexer(inner.source.serials)
     if (at < 0).all():
         raise InputError(f"No row of {work.theme} is in the data any more.")
     labels = np.where(at < 0, NONE, whole.labels[at])
-    base, numbers = _agreed(work, labels)
-    origin = NONE if numbers else commonest(labels)
+    base, numbers = _agreed(base, labels, rest)
+    origin, lasting = NONE if numbers else commonest(labels), NONE
     if origin != NONE and np.count_nonzero(labels == origin) > whole.sizes[origin] / 2:
-        numbers = {commonest(inner.labels): origin}
+        # A few labels do not vouch for the rest, once the kinds inside have names of their own.
+        if len(inner.sizes) <= 2 or whole.at_home[whole.members(origin)].any():
+            lasting = rest
+        elif rest in inner.sizes and whole.n_clusters != "auto" and not inner.at_home.any():
+            inner = leftovers.shared_out(inner, rest)  # or a fixed number would keep it for good
+        numbers = {rest if rest in inner.sizes else commonest(inner.labels): origin}
     fresh = [cluster for cluster in inner.sizes if cluster not in numbers]
     if len(whole.sizes) + len(fresh) > MAX_CLUSTERS:
         raise InputError(f"A project can have up to {MAX_CLUSTERS} clusters. Merge some first.")
@@ -50,26 +59,31 @@ def subdivide(draft: Draft, work: InsideWork) -> None:
     if len(aside := at[moving & inner.aside & ~whole.aside[at]]):
         draft.changes.append(SetAside(whole.ids[aside].tolist()))
     divided = len(inner.sizes) > 1 or bool(base.sizes)
-    if divided and origin in numbers.values():
+    if divided and origin in numbers.values() and lasting not in inner.sizes:
         _make_way(draft, origin, at)
-    for cluster in base.sizes.keys() - inner.sizes.keys():
+    for cluster in numbers.keys() - inner.sizes.keys():
         draft.partition.apply([Mark(numbers[cluster])])
     for cluster in inner.sizes:
         rows, number = np.flatnonzero(moving & (inner.labels == cluster)), numbers[cluster]
         draft.place(at[rows], number)
         # A label of the whole cluster does not say which part its row is in.
-        draft.put(at[rows[inner.pinned[rows] | divided]], pin=NONE)
+        draft.put(at[rows[inner.pinned[rows] | (divided and cluster != lasting)]], pin=NONE)
         pins = inner.column("pin")[rows]
         copy_pins(draft, at[rows], pins, inner.partition.pins.values(), {cluster: number})
     for cluster in inner.sizes:
         rows, number = inner.members(cluster), numbers[cluster]
         rows = rows[(at[rows] >= 0) & (draft.get("cluster")[at[rows]] == number)]
-        if divided and cluster not in base.sizes:
+        if divided and cluster == lasting:
+            draft.mark(number, theme=work.theme)
+        elif divided and cluster not in base.sizes:
             heritage = replace(whole.partition.mark(origin), name="", theme=work.theme, quorum=0)
             draft.partition.apply([replace(heritage, cluster=number)])
             draft.put(at[rows], home=NONE, anchor=0)
         # Labels vouch for no other row, so the whole may go on correcting the guesses around them.
-        if inner.at_home[rows].any() or not inner.labelled.any():
+        vouched = inner.at_home[rows].any() or not inner.labelled.any()
+        if cluster == rest:
+            vouched = divided and (draft.get("home")[at[rows]] == number).any()
+        if vouched:
             draft.keep(number, at[np.union1d(anchors(inner, rows), rows[whole.pinned[at[rows]]])])
     for cluster in inner.sizes:
         _copy_mark(draft, work, base.partition.mark(cluster), numbers[cluster])
@@ -77,13 +91,25 @@ def subdivide(draft: Draft, work: InsideWork) -> None:
     _copy_pairs(draft, inner, base, at)
 
 
-def _agreed(work: InsideWork, labels: np.ndarray) -> tuple[Clustering, dict[int, int]]:
+def _with_one_rest(work: InsideWork) -> tuple[Snapshot, Clustering, int]:
+    """Return the inside as it is and as it was taken, and the number of its untouched rest."""
+    taken = work.taken or _nothing(work.now)
+    rest = max(work.now.partition.numbers() | taken.partition.numbers()) + 1
+    inner = Snapshot(leftovers.joined(work.now, rest), work.now.model)
+    return inner, leftovers.joined(taken, rest), rest
+
+
+def _nothing(like: Clustering) -> Clustering:
+    return Clustering(-1, like.source, State("auto"), Partition())
+
+
+def _agreed(base: Clustering, labels: np.ndarray, rest: int) -> tuple[Clustering, dict[int, int]]:
     """Return what the whole still has of the inside, and its number for each of those clusters."""
-    if base := work.taken:
-        numbers = {cluster: commonest(labels[base.members(cluster)]) for cluster in base.sizes}
-        if len({*numbers.values()} - {NONE}) == len(numbers):  # else undone, or merged since
-            return base, numbers
-    return Clustering(-1, work.now.source, State("auto"), Partition()), {}
+    numbers = {cluster: commonest(labels[base.members(cluster)]) for cluster in base.sizes}
+    parts = {cluster: number for cluster, number in numbers.items() if cluster != rest}
+    if not parts or len({*parts.values()} - {NONE}) < len(parts):  # undone, or merged since
+        return _nothing(base), {}
+    return base, parts if numbers.get(rest) in {NONE, *parts.values()} else numbers
 
 
 def _to_follow(

@@ -1,9 +1,10 @@
 """The way back from inside a cluster, and the return of the work done there."""
 
+import numpy as np
 import streamlit as st
 
 from pairloom.errors import InputError
-from pairloom.project import Library, Project
+from pairloom.project import ASIDE, Library, Project
 from pairloom.project.inside import Waiting, bring_back, waiting
 from pairloom.project.nesting import Nest, nest_of
 from pairloom.ui.goal import strip
@@ -11,7 +12,7 @@ from pairloom.ui.markup import tag
 from pairloom.ui.text import counted, plain
 from pairloom.ui.unsaved import unsaved
 
-WHAT_RETURNS = "Looking changes nothing. If you teach it here, {} goes back divided as shown."
+WHAT_RETURNS = "Looking changes nothing. What you name or teach here goes back as parts of {}."
 
 
 def outermost(library: Library, project: Project) -> str:
@@ -55,7 +56,9 @@ def bring_in(library: Library, project: Project, work: Waiting, author: str) -> 
     unsaved(work.project_id).retry()
     try:
         if bring_back(library, project, work.project_id, author):
-            parts = counted(len(library.open(work.project_id).clustering().sizes), "cluster")
+            now, inside = project.clustering(), library.open(work.project_id).source.serials
+            homes = np.unique(now.labels[np.isin(now.source.serials, inside)])
+            parts = counted(int(np.count_nonzero(homes != ASIDE)), "cluster")
             st.toast(
                 plain(f"{title} is now {parts}. Undo takes that back."), icon=":material/check:"
             )
