@@ -9,7 +9,6 @@ from pairloom.encode.labels import Labels
 from pairloom.encode.study import Plan, scored_rows
 from pairloom.errors import InputError
 from pairloom.project import Snapshot
-from pairloom.project.teaching import Teaching
 
 PROPOSED = (
     "{count:,} of these rows were named or locked as whole clusters that the app proposed, which"
@@ -44,22 +43,14 @@ def with_learned(plan: Plan, snapshot: Snapshot) -> Plan:
     At least half of each class is scored: rows that no answer touches, then others, whose labels
     and pairs are withheld.
     """
-    teaching = Teaching.from_work(snapshot, snapshot.model.blank_)
-    pairs = teaching.must_link, teaching.cannot_link
-    told = np.concatenate([np.fromiter(teaching.labels, np.int64), *map(np.ravel, pairs)])
+    told = snapshot.taught_rows
     if plan.labels is None or not len(told):
         return plan
-    plan = replace(plan, labels=plan.labels.held_out(told))
-    assert plan.labels
-    if plan.labels.own and len(np.unique(plan.labels.classes)) < 2:
+    labels = plan.labels.held_out(told)
+    if labels.own and len(np.unique(labels.classes)) < 2:
         raise InputError(TOO_THIN)
-    held, scored = plan.labels.rows, scored_rows(plan).rows
-    must, cannot = (each[~np.isin(each, held).any(axis=1)] for each in pairs)
-    taught = np.setdiff1d(np.fromiter(teaching.labels, np.int64), held).tolist()
-    labels = {row: teaching.labels[row] for row in taught}
-    model = replace(teaching, must_link=must, cannot_link=cannot, labels=labels)
-    notes = plan.notes
-    if plan.labels.own and (proposed := int(np.count_nonzero(~snapshot.pinned[scored]))):
+    plan = replace(plan, labels=labels)
+    scored, notes = scored_rows(plan).rows, plan.notes
+    if labels.own and (proposed := int(np.count_nonzero(~snapshot.pinned[scored]))):
         notes += (PROPOSED.format(count=proposed),)
-    learned = model.given_to(snapshot.model).learned_embedding()[scored]
-    return replace(plan, learned=learned, notes=notes)
+    return replace(plan, learned=snapshot.learned_without(labels.rows)[scored], notes=notes)

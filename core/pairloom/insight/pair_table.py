@@ -13,7 +13,6 @@ from pairloom.constraints.pairs import components
 from pairloom.insight.hidden_label import shown_ids
 from pairloom.insight.row_cards import find_rows
 from pairloom.project import Pair, Project, Snapshot
-from pairloom.project.pairs import pair_key
 
 _tables: WeakKeyDictionary[Snapshot, pd.DataFrame] = WeakKeyDictionary()
 
@@ -83,8 +82,7 @@ def _build_table(snapshot: Snapshot) -> pd.DataFrame:
         table.loc[in_force, "implied"] = implied_by_others(ends, same[in_force])
     table["unmatched"] = (table["row_a"] < 0) | (table["row_b"] < 0)
     table["contradicts"] = ~in_force & ~table["unmatched"]
-    age = {key: place for place, key in enumerate(snapshot.state.pairs)}
-    table.index = pd.Index([age[pair_key(pair.a, pair.b, pair.same)] for pair in pairs])
+    table.index = pd.Index(snapshot.seniority(pairs))
     return table.sort_index()
 
 
