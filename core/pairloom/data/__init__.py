@@ -6,7 +6,6 @@ from pairloom.data.examples import EXAMPLES, load_example
 from pairloom.data.features import Features, build_features, own_coordinates
 from pairloom.data.features.numbers import skewed_columns
 from pairloom.data.fingerprints import row_fingerprints
-from pairloom.data.guess import carry_over, guess_schema
 from pairloom.data.ids import assign_ids
 from pairloom.data.images import has_images, row_image
 from pairloom.data.packing import pack, unpack
@@ -14,6 +13,7 @@ from pairloom.data.readers import read_dataset, read_table
 from pairloom.data.readers.sheets import sheet_names
 from pairloom.data.readers.source import AmbiguousFileError
 from pairloom.data.readers.sparse_text import aligned
+from pairloom.data.roles import carry_over, guess_schema
 from pairloom.data.schema import FEATURE_ROLES, Role, Schema
 
 __all__ = [

@@ -166,3 +166,18 @@ def column_codes(dataset: Dataset, column: str) -> tuple[np.ndarray, list[str]]:
     order = pd.DataFrame({"number": numbers, "name": distinct}).sort_values(["number", "name"])
     categories = pd.Index(order["name"])
     return categories.get_indexer(names)[codes], categories.tolist()
+
+
+def hardly_varies(numbers: np.ndarray) -> bool:
+    """Tell whether numbers are all the same, but for the rounding errors of floating point."""
+    low, high = numbers.min(initial=np.inf), numbers.max(initial=-np.inf)
+    if low >= high:
+        return True
+    size, span = max(high, -low), high - low
+    if size < 1e-12:
+        # What is left of a zero is a small multiple of a power of two; a p-value is not.
+        digits = np.frexp(numbers)[0] * 256
+        return bool(np.allclose(digits, digits.round(), rtol=1e-5, atol=0))
+    if span > 1e-6 * size or (numbers == numbers.round()).all():
+        return False
+    return bool(span < 1e-13 * size or len(np.unique(numbers)) <= 8)  # double, or single precision

@@ -11,7 +11,7 @@ from pairloom.data.readers.thumbnails import Thumbnails
 from pairloom.data.schema import FEATURE_ROLES, Role, Schema
 
 
-def naming_column(dataset: Dataset) -> str | None:
+def picture_name_column(dataset: Dataset) -> str | None:
     """Return the column that the pictures were matched by, or else that names the most of them."""
     if not dataset.images:
         return None

@@ -1,5 +1,6 @@
 """The words of a text in any script, and the stock answers that say nothing."""
 
+import re
 import unicodedata
 
 import numpy as np
@@ -69,6 +70,12 @@ def count_words(texts: pd.Series) -> tuple[sparse.csr_matrix, pd.Index]:
     )
     counts.sum_duplicates()
     return counts[:, words != ""], words[words != ""]
+
+
+def name_words(name: str) -> str:
+    """Return "patient id" for `PatientID` or `patient_id`, and "id 2" for `ID2`."""
+    parted = re.sub(r"([a-z])([A-Z])", r"\1 \2", name[:200])
+    return " ".join(re.findall(r"[^\W\d_]+|\d+|#", parted.lower()))
 
 
 def _plain(text: pa.Array) -> pa.Array:

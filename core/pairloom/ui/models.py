@@ -21,7 +21,7 @@ from pairloom.data.models.catalogue import (
 )
 from pairloom.data.models.hub import is_downloaded
 from pairloom.data.models.installing import extra_installed, install_command
-from pairloom.data.profiles import SAMPLE_ROWS, profile_column
+from pairloom.data.roles.column import SAMPLE_ROWS, Column
 from pairloom.ui.text import plain
 
 FEWEST_WORDS = 1.5
@@ -83,7 +83,7 @@ class Offers:
 def preselected(dataset: Dataset, schema: Schema, offers: Offers) -> Schema:
     """Start with the best comparison that this installation has."""
     sample = dataset.table.iloc[:: dataset.n_rows // SAMPLE_ROWS + 1]
-    words = [profile_column(sample[c], False).phrasing.words for c in schema.columns(Role.TEXT)]
+    words = [Column.of(dataset, c, sample[c]).phrasing.words for c in schema.columns(Role.TEXT)]
     by_meaning = not words or (
         sum(words) >= FEWEST_WORDS and _can_run(offers.model(TEXTS, dataset, schema))
     )

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from pairloom.data.cells import column_numbers, is_missing, sampled_numbers, trimmed
+from pairloom.data.cells import column_numbers, hardly_varies, is_missing, sampled_numbers, trimmed
 from pairloom.data.dataset import Dataset
 from pairloom.data.features.blocks import (
     SAMPLE_ROWS,
@@ -18,7 +18,6 @@ from pairloom.data.features.blocks import (
     share_a_scale,
 )
 from pairloom.data.features.extremes import Fence, missing_codes, tamed, without
-from pairloom.data.profiles import hardly_varies
 from pairloom.data.schema import Schema
 from pairloom.data.wording import counted, listed, quoted
 from pairloom.numeric.blocks import Matrix

@@ -8,8 +8,8 @@ import pandas as pd
 
 from pairloom.data.cells import column_text, is_missing, parse_numbers, trimmed
 from pairloom.data.dataset import Dataset
-from pairloom.data.hints import name_words
 from pairloom.data.readers.grid import unique_names
+from pairloom.data.texts import name_words
 from pairloom.data.wording import counted, listed
 from pairloom.errors import InputError
 

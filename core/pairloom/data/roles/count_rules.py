@@ -7,9 +7,10 @@ import numpy as np
 from pairloom.data.cells import column_text, sampled_numbers
 from pairloom.data.counts import FEWEST_COLUMNS, SAMPLE_ROWS, are_counts, are_gene_counts
 from pairloom.data.dataset import Dataset
-from pairloom.data.hints import Hint, name_words
 from pairloom.data.original import Annotated
+from pairloom.data.roles.name_hints import Hint
 from pairloom.data.schema import Role, Schema
+from pairloom.data.texts import name_words
 
 EDGE_COLUMNS = 60
 

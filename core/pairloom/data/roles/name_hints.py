@@ -45,9 +45,3 @@ class Hint(Enum):
 
     def ends(self, words: str) -> bool:
         return self.fits(words.rpartition(" ")[2])
-
-
-def name_words(name: str) -> str:
-    """Return "patient id" for `PatientID` or `patient_id`, and "id 2" for `ID2`."""
-    parted = re.sub(r"([a-z])([A-Z])", r"\1 \2", name[:200])
-    return " ".join(re.findall(r"[^\W\d_]+|\d+|#", parted.lower()))
