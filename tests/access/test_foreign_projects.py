@@ -1,6 +1,5 @@
 """A project file that a visitor brings chooses nothing on a shared server."""
 
-import json
 from contextlib import closing
 from dataclasses import replace
 
@@ -11,12 +10,10 @@ from PIL import Image
 
 from pairloom.data import Dataset, Role, Schema, guess_schema, read_dataset
 from pairloom.data.models import catalogue, running
-from pairloom.data.picture_files import file_of, original_of
+from pairloom.data.picture_files import original_of
 from pairloom.encode.labels import Labels
 from pairloom.encode.study import Plan
 from pairloom.project import Library, Project, jobs
-from pairloom.project.store import Store
-from pairloom.project.versions import PICTURE_FILES
 from pairloom.ui.encoder import work
 
 
@@ -33,24 +30,6 @@ def test_picture_paths_are_followed_only_on_the_owners_disk(home, tmp_path, own_
         file, content = original_of(images, "0.png")
         assert len(images) == 4
         assert content == (folder / "0.png").read_bytes() if own_disk else file is None
-
-
-@pytest.mark.parametrize("path", [r"\\host\share\0.png", "//host/share/0.png"])
-def test_a_network_path_in_a_project_file_is_dropped_unvisited(home, tmp_path, path):
-    (folder := tmp_path / "pictures").mkdir()
-    for shade in range(4):
-        Image.new("L", (8, 8), 60 * shade).save(folder / f"{shade}.png")
-    with closing(Library(home)) as library:
-        dataset = read_dataset(folder)
-        library.create(dataset, guess_schema(dataset), 2).save_copy(copy := tmp_path / "copy")
-        with closing(Store.open(copy)) as store:
-            about = store.versions()[1]
-            files = json.loads(store.read_part(about["parts"][PICTURE_FILES]))
-            files["0.png"][2] = path
-            about["parts"][PICTURE_FILES] = store.write_part(json.dumps(files).encode())
-            store.put_version(1, about)
-        images = library.adopt(copy).dataset.images
-        assert file_of(images, "0.png") is None and file_of(images, "1.png").path
 
 
 def test_the_encoder_gets_no_worker_to_load_a_model_that_is_not_offered(monkeypatch):

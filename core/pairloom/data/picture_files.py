@@ -9,6 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from pairloom.data import limits
+from pairloom.data.network_shares import may_visit
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,9 @@ def original_of(images: Mapping[str, bytes], name: str) -> tuple[PictureFile | N
 def is_on_disk(file: PictureFile) -> bool:
     with suppress(OSError, ValueError):
         path = Path(file.path)
-        return path.is_file() and 0 < path.stat().st_size <= limits.MAX_IMAGE_BYTES
+        return (
+            may_visit(path) and path.is_file() and 0 < path.stat().st_size <= limits.MAX_IMAGE_BYTES
+        )
     return False
 
 

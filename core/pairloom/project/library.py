@@ -132,7 +132,8 @@ class Library:
                     Project(store, saves_results=False).close()
                 with closing(Store.open(draft)) as store:
                     Versions(store).renew_keys()
-                    forget_picture_paths(store, own_disk)
+                    if not own_disk:
+                        forget_picture_paths(store)
             except StorageError as error:
                 raise StorageError(str(error).replace(draft.name, path.name)) from error
 

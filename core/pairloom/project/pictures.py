@@ -77,19 +77,12 @@ def with_picture_hashes(new: Source, old: Source) -> tuple[Source, Source]:
     return extended(new, ours), extended(old, theirs)
 
 
-def forget_picture_paths(store: Store, own_disk: bool) -> None:
-    """Keep the original files that the project holds and, on its owner's disk, the local ones.
-
-    Merely to look at a network path, Windows signs in to the computer that it names.
-    """
-
-    def stays(path: str) -> bool:
-        return not path or (own_disk and not path.replace("\\", "/").startswith(("//", "/??/")))
-
+def forget_picture_paths(store: Store) -> None:
+    """Keep only the original files that the project itself holds."""
     for number, about in store.versions().items():
         if PICTURE_FILES in about["parts"]:
             files = Versions(store).pictures(number).files
-            held = {name: astuple(file) for name, file in files.items() if stays(file.path)}
+            held = {name: astuple(file) for name, file in files.items() if not file.path}
             if len(held) < len(files):
                 about["parts"][PICTURE_FILES] = store.write_part(json.dumps(held).encode())
                 store.put_version(number, about)

@@ -14,6 +14,7 @@ from types import ModuleType
 from typing import Any
 
 from pairloom.data.models.catalogue import Model, ModelError
+from pairloom.data.network_shares import may_visit
 from pairloom.data.wording import quoted
 from pairloom.numeric.progress import Progress
 
@@ -61,7 +62,8 @@ def fetch(model: Model, revision: str, progress: Progress) -> tuple[Path, str]:
 
 def _folder(model: Model) -> Path | None:
     with suppress(OSError, RuntimeError):  # too long a name, or an unknown user after the ~
-        return path if model.name and (path := Path(model.name).expanduser()).is_dir() else None
+        path = Path(model.name).expanduser()
+        return path if model.name and may_visit(path) and path.is_dir() else None
     return None
 
 

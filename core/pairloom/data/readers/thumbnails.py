@@ -18,6 +18,7 @@ import pandas as pd
 from pairloom.data import limits
 from pairloom.data.cells import column_text
 from pairloom.data.dataset import Dataset
+from pairloom.data.network_shares import note_given
 from pairloom.data.picture_files import PictureFile, PictureSet
 from pairloom.data.readers.decoding import IMAGE_SUFFIXES, Decoded, Levels, decode
 from pairloom.data.readers.folders import Folder
@@ -53,6 +54,8 @@ class Thumbnails(PictureSet):
         # Two backdrops would split a set in two, but a stray white shape should not change it all.
         self._shrink(folder, transparent if len(pale) > len(transparent) / 10 else pale, "dimgrey")
         self._files = {key: file for key, file in files.items() if file not in self.unreadable}
+        if self._originals:
+            note_given(next(iter(self._originals.values())).path)
 
     def __getitem__(self, key: str) -> bytes:
         start, size = self._places[self._files[key]]
