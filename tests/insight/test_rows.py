@@ -37,7 +37,7 @@ def test_a_wide_row_leads_with_its_unusual_value():
     values = np.random.default_rng(0).normal(size=(50, 30))
     values[7, 21] = -9
     project = project_of({f"gene{at}": (Role.NUMBER, values[:, at]) for at in range(30)})
-    assert row_card(project, 7).fields[0] == ("gene21", "-9.0")
+    assert row_card(project, 7).fields[0] == ("gene21", "-9")
 
 
 def test_differences_are_ranked_by_spread_and_not_by_units():
@@ -83,3 +83,10 @@ def test_numbers_typed_with_units_are_compared():
         }
     )
     assert compare_rows(project, 0, 1)[0][:3] == ("length", "1 mm", "9 mm")
+
+
+def test_stored_floats_are_shown_without_their_noise():
+    stored = np.array([0.016105838, 3477, 3477.1, 1.23456e-19], np.float32)
+    project = project_of({"x": (Role.NUMBER, stored)})
+    shown = [row_card(project, row).fields[0][1] for row in range(4)]
+    assert shown == ["0.01611", "3477", "3477.1", "1.235e-19"]

@@ -11,8 +11,8 @@ from pairloom.errors import InputError
 from pairloom.project import Snapshot
 
 PROPOSED = (
-    "{count:,} of these rows were named or locked as whole clusters that the app proposed, which"
-    " favours what it learned. Rows placed by hand are a stricter test."
+    "{count:,} of these rows were named or signed off as whole clusters that the app proposed,"
+    " which favours what it learned. Rows placed by hand are a stricter test."
 )
 TOO_THIN = (
     "To check against your labels, at least two names need several rows each."

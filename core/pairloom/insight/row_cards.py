@@ -92,7 +92,7 @@ def compare_rows(project: Project, a: int, b: int) -> list[Difference]:
 
 
 def row_values(project: Project, row: int, columns: Sequence[str]) -> list[str]:
-    """Return some of a row's cells as typed."""
+    """Return some of a row's cells, as a card shows them."""
     reader = _reader(project.source)
     return [reader.cell(column, row) for column in columns]
 
@@ -144,15 +144,23 @@ class _Reader:
         self.mean, spread = values.mean().to_numpy(float), values.std().to_numpy(float)
         self.spread = np.where(spread > 0, spread, 1)
 
-    def cell(self, column: str, row: int) -> str:
+    def exact(self, column: str, row: int) -> str:
         value = self.cells[column][row]
         return "" if pd.isna(value) else str(value).strip()
+
+    def cell(self, column: str, row: int) -> str:
+        """Return text as it was typed, and a stored float without its noise."""
+        text = self.exact(column, row)
+        if not (text and self.cells[column].dtype.kind == "f"):
+            return text
+        value = float(text)
+        return f"{value:.4g}" if abs(value) < 1 else str(round(value, 4)).removesuffix(".0")
 
     def scores(self, rows: Sequence[int]) -> np.ndarray:
         """Return the rows' numbers in standard deviations from the mean, and NaN for a gap."""
         if not self.numbers:
             return np.empty((len(rows), 0))
-        cells = np.array([[self.cell(name, row) for name in self.numbers] for row in rows], object)
+        cells = np.array([[self.exact(name, row) for name in self.numbers] for row in rows], object)
         flat = pd.Series(cells.ravel())
         values = parse_numbers(flat).reshape(cells.shape)
         if self.comma.any():
