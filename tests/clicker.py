@@ -2,8 +2,6 @@
 
 import random
 
-from playwright.sync_api import expect
-
 from map_page import MapPage
 
 MAP_OR_FAULT = "[data-layout], [data-testid=stException], [data-testid=stAlert]"
@@ -47,14 +45,20 @@ class Clicker:
     def open(self, url, timeout=600):
         """Load a map, and wait until it can be clicked."""
         self.page.goto(url)
-        shown = self.page.wait_for_selector(MAP_OR_FAULT, timeout=timeout * 1000)
+        shown = self._await(MAP_OR_FAULT, timeout)
         assert shown.get_attribute("data-layout"), shown.inner_text()
         self.map = MapPage(self.page)
         return self
 
     def wait_for_final_map(self, timeout=600):
-        expect(self.map.stage).to_have_attribute("data-layout", "final", timeout=timeout * 1000)
+        self._await("[data-layout=final]", timeout)
         return self
+
+    def _await(self, selector, timeout):
+        """Playwright's own waits look only every 0.5 to 1 s, too seldom for a timing."""
+        find = "selector => document.querySelector(selector)"
+        found = self.page.wait_for_function(find, arg=selector, polling=10, timeout=timeout * 1000)
+        return found.as_element()
 
     def link(self, pause=0):
         """Click two points, `pause` seconds apart, without waiting for the result."""

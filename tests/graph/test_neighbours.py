@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import numba
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
@@ -84,7 +85,7 @@ def test_the_index_is_accurate_and_the_same_on_any_number_of_threads(monkeypatch
     X = blobs(14_000, 20)
     results = []
     for threads in (1, 3):
-        monkeypatch.setattr(neighbours_index.config, "NUMBA_NUM_THREADS", threads)
+        monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
         results.append(nearest_neighbours(X, 15, 0)[0])
     np.testing.assert_array_equal(*results)
     truth = cdist(X[:200], X).argsort()[:, 1:16]
@@ -97,3 +98,10 @@ def test_small_data_does_not_load_the_compiler():
         "find(numpy.eye(1800, 64), 15); sys.exit('numba' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+@pytest.mark.parametrize("n", [1, 4, 3000])
+def test_one_rows_neighbours_are_those_of_a_full_sort(n):
+    X = np.random.default_rng(n).normal(size=(n, 50)).astype(np.float32)
+    expected = np.linalg.norm(X - X[-1], axis=1).argsort()[1:6]
+    assert neighbours.neighbours_of(X, n - 1, 5).tolist() == expected.tolist()

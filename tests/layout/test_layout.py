@@ -4,15 +4,19 @@ from sklearn.datasets import load_digits, make_blobs
 from sklearn.decomposition import PCA
 from sklearn.manifold import trustworthiness
 
+from pairloom.graph.geometry import Geometry
 from pairloom.graph.neighbours import nearest_neighbours
 from pairloom.layout import provisional_layout, umap_layout
 
-both = pytest.mark.parametrize("layout", [provisional_layout, umap_layout])
+both = pytest.mark.parametrize("layout", ["draft", "final"])
 
 
 def draw(layout, X, **options):
-    X = np.asarray(X, np.float32)
-    xy = layout(X, nearest_neighbours(X, 15), **options)
+    geometry = Geometry.build(np.asarray(X, np.float32), 0, lambda *_: None)
+    geometry.anchor_rows(lambda *_: None)
+    xy = provisional_layout(geometry)
+    if layout == "final":
+        xy = umap_layout(geometry.rows.points, xy, **options)
     assert (xy.shape, xy.dtype) == ((len(X), 2), np.float32)
     assert np.isfinite(xy).all()
     return xy
@@ -25,8 +29,8 @@ def purity(xy, y):
 def test_both_maps_show_the_digits_in_the_same_places():
     X, y = load_digits(return_X_y=True)
     shares = []
-    first = draw(provisional_layout, X)
-    final = draw(umap_layout, X, progress=lambda share, message: shares.append(share))
+    first = draw("draft", X)
+    final = draw("final", X, progress=lambda share, message: shares.append(share))
     assert trustworthiness(X, first) > 0.96 > trustworthiness(X, PCA(2).fit_transform(X)) + 0.1
     assert trustworthiness(X, final) > 0.98
     assert min(purity(first, y), purity(final, y)) > 0.95
@@ -71,3 +75,13 @@ def test_disconnected_groups_and_an_outlier_leave_the_groups_visible(layout, sca
     xy = draw(layout, X * scale)
     assert purity(xy, y) > 0.97
     assert np.ptp(xy[1:]) > 0.5 * np.ptp(xy)
+
+
+@both
+def test_rows_beyond_the_nodes_lie_with_their_kind_and_copies_together(layout, monkeypatch):
+    monkeypatch.setattr("pairloom.graph.geometry.MAX_NODES", 500)
+    X, y = load_digits(return_X_y=True)
+    xy = draw(layout, np.vstack([X, X[:200]]))
+    np.testing.assert_allclose(xy[len(X) :], xy[:200], atol=1e-4)
+    assert len(np.unique(xy[: len(X)], axis=0)) == len(X)
+    assert purity(xy[: len(X)], y) > 0.93

@@ -10,7 +10,6 @@ import pytest
 
 import chores
 from pairloom.errors import InputError
-from pairloom.graph.neighbours import nearest_neighbours
 from pairloom.layout import umap_layout
 from pairloom.project import jobs
 from pairloom.project.cache import ArrayCache
@@ -136,10 +135,10 @@ def test_a_worker_dies_with_a_killed_server_and_never_runs_its_script(tmp_path):
 
 def test_a_map_is_computed_once_and_then_read_from_the_cache(tmp_path):
     X = np.random.default_rng(0).random((60, 4), np.float32)
-    request = (X, nearest_neighbours(X, 15), 0, ArrayCache(tmp_path), "key")
+    request = (X, lambda: X[:, :2].copy(), 0, ArrayCache(tmp_path), "key")
     job = jobs.start_layout(*request)
     assert jobs.start_layout(*request) is job
-    np.testing.assert_allclose(ended(job).result, umap_layout(*request[:3]))
+    np.testing.assert_allclose(ended(job).result, umap_layout(X, X[:, :2].copy()))
     again = jobs.start_layout(*request)
     assert again is not job and again.state == "done"
     np.testing.assert_array_equal(again.result, job.result)

@@ -9,7 +9,8 @@ from scipy.optimize import linear_sum_assignment
 
 from pairloom.cluster.calibration import Calibration
 from pairloom.constraints import PairSet
-from pairloom.graph.weights import indicator, normalised
+from pairloom.graph.weights import normalised
+from pairloom.numeric.membership import membership_matrix
 
 NEW_CLUSTER_VOTE, VOTE_FLOOR = 0.05, 0.1
 
@@ -47,7 +48,7 @@ class Classes:
 
         spare = len(groups) if auto else max(len(groups) - count, 0)
         votes = np.pad(votes, [(0, 0), (0, spare)], constant_values=NEW_CLUSTER_VOTE)
-        members = indicator(pairs.group, size).T.tocsr()[groups]
+        members = membership_matrix(pairs.group, size)[groups]
         # A class that fits nowhere takes a cluster that answers have claimed, not a strange one.
         claimed = np.minimum(present @ votes, 1) * (np.arange(count + spare) < count) * (not auto)
         fit = members @ np.log(votes + VOTE_FLOOR) + claimed

@@ -6,10 +6,11 @@ from scipy.special import softmax
 from pairloom.cluster.agreement import adjusted_rand, overlaps
 from pairloom.cluster.kernels import join, settle
 from pairloom.cluster.runs import BALANCE, DISTANCE, JITTER, jittered, spread_over, thinned
-from pairloom.graph.cells import Cells, k_means
+from pairloom.graph.cells import Cells
 from pairloom.graph.geometry import Geometry
 from pairloom.graph.neighbours import nearest_neighbours
 from pairloom.graph.views import NARROW
+from pairloom.numeric.kmeans import k_means
 
 TRIALS_PER_VIEW, JUDGES = 8, 1000
 COUNTS = np.unique(np.geomspace(2, 85, 24).round().astype(int))

@@ -22,8 +22,7 @@ from pairloom.cluster.solution import Solution
 from pairloom.constraints import PairSet
 from pairloom.constraints.pairs import MAX_CLUSTERS, Labels, as_pairs
 from pairloom.errors import InputError
-from pairloom.graph.geometry import Geometry, Placement
-from pairloom.graph.neighbours import Neighbours
+from pairloom.graph.geometry import Placement
 from pairloom.numeric.blocks import Matrix, as_matrix, row_blocks
 from pairloom.numeric.progress import Progress
 
@@ -53,7 +52,6 @@ class LocalClustering(ClusterMixin, BaseEstimator):
     runner_up_ : (n,) each row's second likeliest cluster, or -1.
     trust_ : {(low row, high row): the chance that the pair is not a slip}.
     embedding_ : (n, up to 100) the features, centred and reduced.
-    neighbours_ : the rows and distances, both (n, up to 15), of each row's nearest neighbours.
     """
 
     def __init__(
@@ -81,11 +79,7 @@ class LocalClustering(ClusterMixin, BaseEstimator):
         _refuse_answers_in(y, X.shape[0])
         _check_settings(self.n_clusters, self.method, X.shape[0])
         pairs = PairSet.from_pairs(X.shape[0], must_link, cannot_link, labels=labels)
-        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        report = progress or (lambda share, message: None)
-        geometry = Geometry.build(X, seed, report)
-        report(0.8, "Forming the clusters")
-        self._adopt(self._precompute(geometry, seed))
+        self._derive(X, progress)
         everyone = np.ones(X.shape[0], bool)
         return self._solve(pairs, self.n_clusters, self.method, everyone, ~everyone)
 
@@ -152,10 +146,6 @@ class LocalClustering(ClusterMixin, BaseEstimator):
         keys = map(tuple, np.sort(found.geometry.order[found.answers.pairs]).tolist())
         return dict(zip(keys, found.trust().tolist(), strict=True))
 
-    @property
-    def neighbours_(self) -> Neighbours:
-        return self._precomputed.neighbours
-
     def cluster_scores(self, rows: ArrayLike) -> np.ndarray:
         """Return (len(rows), n_clusters_) scores, which also rank the very unlikely clusters."""
         check_is_fitted(self, "labels_")
@@ -211,8 +201,9 @@ class LocalClustering(ClusterMixin, BaseEstimator):
         tags.classifier_tags = ClassifierTags(multi_class=self.n_clusters != 2)
         return tags
 
-    def _precompute(self, geometry: Geometry, seed: int) -> Precomputed:
-        return Precomputed.build(geometry, seed)
+    def _derive(self, X: Matrix, progress: Progress | None) -> None:
+        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        self._adopt(Precomputed.build(X, seed, progress or (lambda share, message: None)))
 
     def _adopt(self, precomputed: Precomputed) -> None:
         self._precomputed = precomputed

@@ -8,7 +8,8 @@ import scipy.sparse as sp
 
 from pairloom.constraints import PairSet
 from pairloom.graph.cells import Cells
-from pairloom.graph.weights import as_sparse, indicator
+from pairloom.graph.weights import as_sparse
+from pairloom.numeric.membership import membership_matrix
 
 FOLDS = 4
 CONFIRMED_WEIGHT = 3.0
@@ -114,7 +115,7 @@ def against_first_map(name: np.ndarray, nodes: np.ndarray, votes: np.ndarray | N
     named = name >= 0
     if votes is None or not named.any():
         return named
-    members, own = indicator(name[named], name.max() + 1).T, votes[nodes[named]]
+    members, own = membership_matrix(name[named], name.max() + 1), votes[nodes[named]]
     sizes = np.maximum(members.sum(axis=1), 1)
     means = members @ own / sizes[:, None]
     joined = means @ means.T

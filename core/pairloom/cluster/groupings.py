@@ -7,7 +7,7 @@ from scipy.special import softmax
 from sklearn.metrics import euclidean_distances, silhouette_score
 
 from pairloom.cluster.discriminant import discriminant
-from pairloom.graph.cells import k_means
+from pairloom.numeric.kmeans import k_means
 
 MAIN_COUNTS, SECOND_COUNTS = (2, 3, 4, 5, 6), (2, 3, 4)
 FITTED_NODES = 1500

@@ -5,24 +5,15 @@ import math
 import numpy as np
 from numba import njit
 
+from pairloom.numeric.membership import group_sums
+
 NEVER = -1e30
 
 
 def gather(matrix: np.ndarray, piece: np.ndarray, factor: float) -> np.ndarray:
     """Return `factor` times the sums of a cell-by-cell matrix over each two pieces."""
-    count = piece.max() + 1
-    half, sums = np.zeros((count, len(piece)), np.float32), np.zeros((count, count), np.float32)
-    _add_rows(matrix, piece, half)
-    _add_rows(np.ascontiguousarray(half.T), piece, sums)
-    return sums * np.float32(factor)
-
-
-@njit(cache=True, nogil=True)
-def _add_rows(matrix: np.ndarray, target: np.ndarray, sums: np.ndarray) -> None:
-    for i in range(len(target)):
-        row = target[i]
-        for j in range(matrix.shape[1]):
-            sums[row, j] += matrix[i, j]
+    matrix, count = np.asarray(matrix, np.float32), piece.max() + 1
+    return group_sums(group_sums(matrix, piece, count).T, piece, count) * np.float32(factor)
 
 
 def join(

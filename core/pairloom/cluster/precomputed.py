@@ -1,6 +1,7 @@
 """The work that no answer changes, kept so that an update need not repeat it."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Self
 
@@ -12,11 +13,12 @@ from pairloom.cluster.feature_bank import FeatureBank
 from pairloom.cluster.nearby import Terrain
 from pairloom.graph.cells import Cells
 from pairloom.graph.geometry import N_VIEWS, Geometry, flatten, restore
-from pairloom.graph.neighbours import Neighbours, nearest_neighbours
+from pairloom.numeric.blocks import Matrix
+from pairloom.numeric.progress import Progress
+from pairloom.numeric.threads import blas_on_one_thread, in_threads
 
 FEWEST_CELLS, CELLS_PER_CLUSTER, MOST_CELLS = 200, 2, 1000
 REMEMBERED = 3
-MAP_NEIGHBOURS = 15
 
 
 class Precomputed:
@@ -34,14 +36,18 @@ class Precomputed:
         self._tilings: dict[int, list[Cells]] = {}
 
     @classmethod
-    def build(cls, geometry: Geometry, seed: int) -> Self:
-        cells = _tile(geometry, min(FEWEST_CELLS, max(len(geometry.nodes) // 2, 40)), seed)
-        return cls(geometry, cells, FeatureBank.build(geometry.views, cells, seed), seed)
+    def build(cls, X: Matrix, seed: int, progress: Progress) -> Self:
+        geometry = Geometry.build(X, seed, progress)
 
-    @cached_property
-    def neighbours(self) -> Neighbours:
-        """Of all rows. Only the map needs them."""
-        return nearest_neighbours(self.geometry.rows.points, MAP_NEIGHBOURS, self.seed)
+        def from_nodes() -> tuple[list[Cells], FeatureBank]:
+            cells = _tile(geometry, min(FEWEST_CELLS, max(len(geometry.nodes) // 2, 40)), seed)
+            return cells, FeatureBank.build(geometry.views, cells, seed)
+
+        with blas_on_one_thread(), ThreadPoolExecutor(1) as pool:
+            built = pool.submit(from_nodes)
+            geometry.anchor_rows(progress)
+            progress(0.9, "Forming the clusters")
+        return cls(geometry, *built.result(), seed)
 
     @cached_property
     def terrain(self) -> Terrain:
@@ -71,19 +77,16 @@ class Precomputed:
         arrays = self.geometry.to_arrays() | flatten("bank", self.bank)
         for number, view in enumerate(self.cells):
             arrays |= flatten(f"cells{number}", view)
-        indices, distances = self.neighbours
-        return arrays | {"seed": np.array(self.seed), "indices": indices, "distances": distances}
+        return arrays | {"seed": np.array(self.seed)}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
         cells = [restore(f"cells{number}", Cells, arrays) for number in range(N_VIEWS)]
         bank = restore("bank", FeatureBank, arrays)
-        restored = cls(Geometry.from_arrays(arrays), cells, bank, int(arrays["seed"]))
-        restored.neighbours = (arrays["indices"], arrays["distances"])
-        return restored
+        return cls(Geometry.from_arrays(arrays), cells, bank, int(arrays["seed"]))
 
 
 def _tile(geometry: Geometry, count: int, seed: int) -> list[Cells]:
-    return [
-        Cells.build(view, geometry.mass, geometry.island, count, seed) for view in geometry.views
-    ]
+    mass, island = geometry.mass, geometry.island
+    with blas_on_one_thread():
+        return in_threads(lambda view: Cells.build(view, mass, island, count, seed), geometry.views)

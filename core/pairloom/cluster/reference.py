@@ -12,9 +12,10 @@ from sklearn.preprocessing import normalize
 from pairloom.constraints import PairSet
 from pairloom.errors import InputError
 from pairloom.graph.geometry import Geometry
-from pairloom.graph.neighbours import cell_means, nearest_neighbours
+from pairloom.graph.neighbours import nearest_neighbours
 from pairloom.graph.weights import as_sparse
 from pairloom.numeric.blocks import row_blocks
+from pairloom.numeric.membership import group_means
 
 
 def printed_objective(
@@ -45,7 +46,7 @@ def printed_scores(
         labels = solve_printed(objective, count, seed)
     # The equations give no second choice, so a trace of nearness to each cluster supplies one.
     points = geometry.views[0].points
-    distances = euclidean_distances(points, cell_means(points[live], labels))
+    distances = euclidean_distances(points, group_means(points[live], labels))
     scores[:, np.unique(labels)] = 1e-5 / (1 + distances / (distances.mean() or 1))
     scores[np.flatnonzero(live), labels] = 1
     return scores

@@ -4,14 +4,15 @@ import numpy as np
 
 from pairloom.constraints import PairSet
 from pairloom.constraints.assignment import assign_groups
-from pairloom.graph.weights import indicator
+from pairloom.numeric.membership import membership_matrix
 
 REMNANT = 0.3
 
 
 def round_answered(pairs: PairSet, beliefs: np.ndarray, present: np.ndarray) -> np.ndarray:
     """Return a cluster for each must-link group. One that is wholly set aside binds no other."""
-    cost = indicator(pairs.group, pairs.n_groups).T @ (-np.log(beliefs + 1e-9) * present[:, None])
+    surprise = -np.log(beliefs + 1e-9) * present[:, None]
+    cost = membership_matrix(pairs.group, pairs.n_groups) @ surprise
     active = np.bincount(pairs.group, present) > 0
     return assign_groups(cost, pairs.apart[active[pairs.apart].all(axis=1)])
 

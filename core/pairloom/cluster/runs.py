@@ -7,6 +7,7 @@ import numpy as np
 
 from pairloom.cluster.kernels import gather, join, settle
 from pairloom.graph.cells import Cells
+from pairloom.numeric.threads import in_threads
 
 # The runs of a view spread evenly over each of these ranges, independently.
 BALANCE = (1.3, 2.7)  # 1 is average linkage; more favours clusters of even size
@@ -62,10 +63,9 @@ def draw_runs(
     sizes, silence, n = np.bincount(cells.home, mass), np.zeros_like(cells.links), len(aims)
     linear = [spread_over(bounds, n, rng) for bounds in ((0, 1 / FEWER_SHARE), (-1, 1), BALANCE)]
     logarithmic = [np.exp(spread_over(np.log(b), n, rng)) for b in (STRENGTH, DISTANCE, DETAIL)]
-    runs = []
-    for aim, own, fullness, whim, balance, strength, distance, detail in zip(
-        aims.tolist(), rng.spawn(n), *linear, *logarithmic, strict=True
-    ):
+
+    def draw(settings: tuple) -> Run:
+        aim, own, fullness, whim, balance, strength, distance, detail = settings
         links = cells.links + np.float32(distance) * cells.closeness
         nominal = aim if fixed else max(aim, AUTO_NOMINAL)
         n_pieces = min(nominal + int((nominal + 6) * detail), max(200, 3 * nominal // 2))
@@ -76,8 +76,9 @@ def draw_runs(
             balance = 1 + FEWEST * (balance - 1)
             count = count and min(count, max(2, int(count * (FEWEST + (1 - FEWEST) * fullness))))
         piece_links = jittered(gather(links, piece, 1.0), JITTER, own)
-        runs.append(Run(piece, piece_links, count, balance, strength, aim * np.exp(whim**3)))
-    return runs
+        return Run(piece, piece_links, count, balance, strength, aim * np.exp(whim**3))
+
+    return in_threads(draw, zip(aims.tolist(), rng.spawn(n), *linear, *logarithmic, strict=True))
 
 
 def solve_runs(

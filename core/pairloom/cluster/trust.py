@@ -3,7 +3,8 @@
 import numpy as np
 
 from pairloom.constraints import PairSet
-from pairloom.graph.weights import indicator, normalised
+from pairloom.graph.weights import normalised
+from pairloom.numeric.membership import membership_matrix
 
 SLIP_RATE, CERTAIN = 0.03, 1e-6  # the chance that an answer is wrong, and that a confirmed one is
 SLIP_TRUST = 0.55
@@ -38,7 +39,7 @@ def _propagate(
     """Belief propagation over the pairs, each of which is wrong with the chance `slip`."""
     m = len(pairs)
     ends = np.searchsorted(pairs.rows, pairs.pairs)
-    senders, inbox = ends.T.ravel(), indicator(ends[:, ::-1].T.ravel(), len(prior)).T
+    senders, inbox = ends.T.ravel(), membership_matrix(ends[:, ::-1].T.ravel(), len(prior))
     base = np.tile(np.where(pairs.same, slip, 1 - slip), 2).astype(np.float32)[:, None]
     own = np.log(prior + np.float32(1e-20))
     messages = np.zeros((2 * m, prior.shape[1]), np.float32)

@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 import scipy.sparse as sp
 from scipy.spatial.distance import pdist, squareform
-from sklearn.utils import check_random_state
 
-from pairloom.graph.neighbours import cell_means
 from pairloom.graph.views import WIDE, View
-from pairloom.graph.weights import as_sparse, indicator
+from pairloom.graph.weights import as_sparse, normalised
+from pairloom.numeric.kmeans import k_means
+from pairloom.numeric.membership import group_means, membership_matrix
 
 SMOOTHING_STEPS, LLOYD_STEPS = 8, 5
 BETWEEN_ISLANDS = 1e-3
@@ -47,24 +47,21 @@ class Cells:
         tiles = _tile(view.points, walk, count, seed)
         _, first, home = np.unique(island * count + tiles, return_index=True, return_inverse=True)
         sizes = np.bincount(home, mass)
-        members = indicator(home, len(sizes))
-        basis = walk @ (walk @ members + members) / 2
+        members = membership_matrix(home, len(sizes))
+        basis = (walk @ (walk @ members.T + members.T)).toarray() / 2
 
-        links = (members.T @ (walk @ basis)).toarray()
+        links = (members @ walk) @ basis
         links = (links + links.T) / (2 * len(home))
         np.fill_diagonal(links, 0)
-        squared = squareform(pdist(cell_means(view.points, home), "sqeuclidean"))
+        squared = squareform(pdist(group_means(view.points, home), "sqeuclidean"))
         spacing = np.median(np.sort(squared)[:, :2].max(axis=1)) or 1.0
         closeness = np.outer(sizes, sizes) / (1 + squared / spacing) ** 2
         closeness[island[first, None] != island[first]] *= BETWEEN_ISLANDS
         np.fill_diagonal(closeness, 0)
         closeness *= max(links.sum(), 0.01) / (closeness.sum() or 1.0)
 
-        dense = basis.toarray()
-        near = np.argsort(-dense, axis=1)[:, :OVERLAP]
-        shares = np.take_along_axis(dense, near, axis=1)
-        shares /= shares.sum(axis=1, keepdims=True)
-        return cls(home, near.astype(np.int32), shares, links, closeness.astype(np.float32))
+        near, shares = _largest(basis, OVERLAP)
+        return cls(home, near, normalised(shares), links, closeness.astype(np.float32))
 
     def basis(self, rows: np.ndarray | slice = slice(None)) -> sp.csr_array:
         """Return the values of the m functions at these rows."""
@@ -84,6 +81,16 @@ class Cells:
         return chance
 
 
+def _largest(table: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the columns and values of each row's largest entries. It strikes them from `table`."""
+    shape, rows = (len(table), min(count, table.shape[1])), np.arange(len(table))
+    columns, values = np.empty(shape, np.int32), np.empty(shape, table.dtype)
+    for place in range(shape[1]):
+        best = columns[:, place] = table.argmax(axis=1)
+        values[:, place], table[rows, best] = table[rows, best], -1
+    return columns, values
+
+
 def _tile(points: np.ndarray, walk: sp.csr_array, count: int, seed: int) -> np.ndarray:
     """K-means on coordinates smoothed along the graph, so that cells seldom straddle a gap."""
     if count >= len(points):
@@ -91,33 +98,3 @@ def _tile(points: np.ndarray, walk: sp.csr_array, count: int, seed: int) -> np.n
     for _ in range(SMOOTHING_STEPS):
         points = (points + walk @ points) / 2
     return k_means(points.astype(np.float64), count, LLOYD_STEPS, seed)[0]
-
-
-def k_means(
-    points: np.ndarray, count: int, steps: int, seed: int | np.random.RandomState
-) -> tuple[np.ndarray, float]:
-    """Return labels and their squared error, less a constant.
-
-    scikit-learn's own K-means gives results that depend on the number of threads.
-    """
-    centres = _seeds(points, min(count, len(points)), check_random_state(seed))
-    for _ in range(steps):
-        scores = points @ centres.T
-        scores -= np.square(centres).sum(axis=1) / 2
-        labels = scores.argmax(axis=1)
-        sizes = np.bincount(labels, minlength=len(centres))[:, None]
-        sums = indicator(labels, len(centres)).T @ points
-        centres = sums / np.maximum(sizes, 1) + centres * (sizes == 0)
-    return labels, -2 * float(scores[np.arange(len(labels)), labels].sum())
-
-
-def _seeds(points: np.ndarray, count: int, rng: np.random.RandomState) -> np.ndarray:
-    """K-means++. scikit-learn's draws the same, but spends two thirds of its time on checks."""
-    lengths = np.einsum("ij,ij->i", points, points)
-    gaps, chosen = np.full(len(points), np.inf), [int(rng.uniform() * len(points))]
-    for draw in rng.uniform(size=count - 1):
-        last = chosen[-1]
-        np.minimum(gaps, (lengths + lengths[last] - points @ (2 * points[last])).clip(0), out=gaps)
-        totals = gaps.cumsum()
-        chosen.append(min(int(totals.searchsorted(draw * totals[-1])), len(points) - 1))
-    return points[chosen]

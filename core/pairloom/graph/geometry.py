@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +15,7 @@ from pairloom.graph.views import Metric, View, build_views
 from pairloom.numeric.blocks import Matrix, row_blocks
 from pairloom.numeric.copies import first_copies
 from pairloom.numeric.progress import Progress
+from pairloom.numeric.threads import blas_on_one_thread, side_by_side
 
 MAX_NODES = 8000
 N_VIEWS = 3
@@ -56,6 +57,7 @@ class Geometry:
 
     @classmethod
     def build(cls, X: Matrix, seed: int, progress: Progress) -> Self:
+        """Only the nodes and their copies have anchors until `anchor_rows` is called."""
         progress(0.0, "Summarising the columns")
         n, order = X.shape[0], canonical_order(X)
         shuffled = np.random.default_rng(seed).permutation(order)
@@ -69,22 +71,29 @@ class Geometry:
         mass = np.bincount(first, minlength=n)[nodes].astype(np.float32)
 
         progress(0.3, "Finding similar rows")
-        views, metric = build_views(points[nodes], seed)
-        island = find_islands(points[nodes], mass, seed)
+        with blas_on_one_thread():
+            (views, metric), island = side_by_side(
+                partial(build_views, points[nodes], seed),
+                partial(find_islands, points[nodes], mass, seed),
+            )
 
         node_of = np.full(n, -1)
         node_of[nodes] = np.arange(len(nodes))
-        others = order[node_of[first[order]] < 0]
-        width = ANCHORS if len(others) else 1
+        own = node_of[first]
+        width = ANCHORS if (own < 0).any() else 1
         anchors, shares = np.zeros((n, width), np.int32), np.zeros((n, width), np.float32)
-        anchors[:, 0], shares[:, 0] = node_of[first], 1
+        anchors[:, 0], shares[:, 0] = own, 1
         rows = Placement(points, anchors, shares)
-        geometry = cls(embedding, metric, views, rows, order, nodes, mass, island)
+        return cls(embedding, metric, views, rows, order, nodes, mass, island)
+
+    def anchor_rows(self, progress: Progress) -> None:
+        """Finish `rows`."""
+        others = self.order[self.rows.anchors[self.order, 0] < 0]
         for block in row_blocks(len(others), 32):
             progress(0.6 + 0.3 * block.start / len(others), "Placing every row")
-            placed = geometry.place(points[others[block]])
-            anchors[others[block]], shares[others[block]] = placed.anchors, placed.shares
-        return geometry
+            rows = others[block]
+            placed = self.place(self.rows.points[rows])
+            self.rows.anchors[rows], self.rows.shares[rows] = placed.anchors, placed.shares
 
     @cached_property
     def rank(self) -> np.ndarray:

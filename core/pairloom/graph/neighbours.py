@@ -1,7 +1,6 @@
 """Euclidean nearest neighbours: exact on small data, from an inverted-file index on large data."""
 
 import numpy as np
-from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from pairloom.numeric.blocks import row_blocks
@@ -44,11 +43,13 @@ def query_neighbours(
     return rows, np.sqrt(keys.astype(np.int32).view(np.float32)) / np.float32(scale)
 
 
-def cell_means(points: np.ndarray, cells: np.ndarray) -> np.ndarray:
-    """The mean of each cell that is not empty."""
-    sizes = np.bincount(cells)
-    shares = sparse.csr_array((1 / sizes[cells], (cells, np.arange(len(cells)))))
-    return (shares @ points)[sizes > 0].astype(np.float32)
+def neighbours_of(points: np.ndarray, row: int, k: int) -> np.ndarray:
+    """The `k` other rows nearest to one row, in a single pass."""
+    steps = (points[rows] - points[row] for rows in row_blocks(len(points), points.shape[1], 2**16))
+    squared = np.concatenate([np.einsum("ij,ij->i", step, step) for step in steps])
+    squared[row], k = np.inf, min(k, len(points) - 1)
+    nearest = np.sort(squared.argpartition(k)[:k])
+    return nearest[squared[nearest].argsort(kind="stable")]
 
 
 def _safe_scale(X: np.ndarray) -> float:

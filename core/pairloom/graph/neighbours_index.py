@@ -5,15 +5,15 @@ as the data grows.
 """
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numba import config
 
-from pairloom.graph.neighbours import cell_means
 from pairloom.graph.neighbours_scan import scan
+from pairloom.numeric.kmeans import lloyd
+from pairloom.numeric.membership import group_means
+from pairloom.numeric.threads import in_threads, n_threads
 
 EMPTY = np.iinfo(np.int64).max
 ROW_BITS = 0xFFFFFFFF
@@ -34,7 +34,7 @@ def exact_keys(points: np.ndarray, queries: np.ndarray, k: int) -> np.ndarray:
     def search(rows: np.ndarray) -> np.ndarray:
         return everything.search(queries[rows], np.zeros((len(rows), 1), np.int64), k)
 
-    return _in_threads(search, np.arange(len(queries)), np.empty((len(queries), k), np.int64))
+    return _by_blocks(search, np.arange(len(queries)), np.empty((len(queries), k), np.int64))
 
 
 def approximate_keys(
@@ -52,7 +52,7 @@ def approximate_keys(
     homes = visits if queries is points else cells.nearest(points, 1)
     filed = _Filed.by(points, homes[:, 0], cells.count)
     # Queries that lie close together visit the same cells, so they are searched together.
-    best = _in_threads(
+    best = _by_blocks(
         lambda rows: filed.search(queries[rows], visits[rows], k),
         _group(visits[:, 0], cells.count)[0],
         np.empty((len(queries), k), np.int64),
@@ -97,10 +97,10 @@ class _Cells:
         region = _kmeans(sample, n_cells // REGION_CELLS + 1)
         parts = [sample[region == each] for each in np.unique(region)]
         centres = [
-            cell_means(part, _kmeans(part, len(part) // TRAINING_ROWS + 1)) for part in parts
+            group_means(part, _kmeans(part, len(part) // TRAINING_ROWS + 1)) for part in parts
         ]
         filed_in = np.repeat(np.arange(len(parts)), [len(each) for each in centres])
-        return cls(cell_means(sample, region), _Filed.by(np.vstack(centres), filed_in, len(parts)))
+        return cls(group_means(sample, region), _Filed.by(np.vstack(centres), filed_in, len(parts)))
 
     @property
     def count(self) -> int:
@@ -115,15 +115,13 @@ class _Cells:
             return np.minimum(found, self.count - 1)
 
         found = np.empty((len(queries), n_cells), np.int32)
-        return _in_threads(search, np.arange(len(queries)), found)
+        return _by_blocks(search, np.arange(len(queries)), found)
 
 
 def _kmeans(shuffled: np.ndarray, count: int) -> np.ndarray:
     """Each point's cell after a few of Lloyd's steps from the first `count` points."""
-    cells = exact_keys(shuffled[:count], shuffled, 1)[:, 0] & ROW_BITS
-    for _ in range(4):
-        cells = exact_keys(cell_means(shuffled, cells), shuffled, 1)[:, 0] & ROW_BITS
-    return cells
+    centred = shuffled - shuffled.mean(axis=0, dtype=np.float64)
+    return lloyd(centred, centred[:count], 5)[0]
 
 
 def _group(cells: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -132,7 +130,7 @@ def _group(cells: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     return order, np.concatenate([[0], np.bincount(cells, minlength=count).cumsum()])
 
 
-def _in_threads(
+def _by_blocks(
     search: Callable[[np.ndarray], np.ndarray], rows: np.ndarray, out: np.ndarray
 ) -> np.ndarray:
     """Fill `out` a block of `rows` at a time."""
@@ -140,7 +138,5 @@ def _in_threads(
     def fill(block: np.ndarray) -> None:
         out[block] = search(block)
 
-    threads = config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
-    with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(fill, np.array_split(rows, threads * (len(rows) // (16384 * threads) + 1))))
+    in_threads(fill, np.array_split(rows, n_threads() * (len(rows) // (16384 * n_threads()) + 1)))
     return out

@@ -1,6 +1,7 @@
 """Three views of the same rows, each a metric and a neighbour graph. No one view suits all data."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -8,6 +9,7 @@ import scipy.sparse as sp
 
 from pairloom.graph.neighbours import nearest_neighbours
 from pairloom.graph.weights import as_sparse, local_weights
+from pairloom.numeric.threads import side_by_side
 
 WIDE, NARROW = 30, 10  # neighbours
 ONE_WAY = 0.02  # what is left of an edge that its other end does not return
@@ -73,9 +75,9 @@ def build_views(X: np.ndarray, seed: int) -> tuple[list[View], Metric]:
     in_whitened = nearest_neighbours(whitened, WIDE, seed)[0]
     close = Metric.fit(X, in_whitened[:, :2], power=0.6).transform(X)
     in_close = nearest_neighbours(close, NARROW, seed)[0]
-    views = [
-        View.build(X, neighbours, decay=0.5, mutual=False),
-        View.build(whitened, in_whitened, decay=0.5, mutual=True),
-        View.build(close, in_close, decay=1.0, mutual=True),
-    ]
+    views = side_by_side(
+        partial(View.build, X, neighbours, decay=0.5, mutual=False),
+        partial(View.build, whitened, in_whitened, decay=0.5, mutual=True),
+        partial(View.build, close, in_close, decay=1.0, mutual=True),
+    )
     return views, metric

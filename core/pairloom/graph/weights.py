@@ -35,11 +35,6 @@ def as_sparse(columns: np.ndarray, values: np.ndarray, width: int) -> sp.csr_arr
     return sp.csr_array((values.flatten(), columns.flatten(), np.arange(n + 1) * k), (n, width))
 
 
-def indicator(labels: np.ndarray, width: int) -> sp.csr_array:
-    """Return the (n, width) matrix with a one at each row's label."""
-    return as_sparse(labels[:, None], np.ones((len(labels), 1), np.float32), width)
-
-
 def normalised(shares: np.ndarray) -> np.ndarray:
     """Return rows that sum to one. A product sums short rows far more quickly than `sum`."""
     return shares / (shares @ np.ones(shares.shape[1], shares.dtype))[:, None]

@@ -1,11 +1,10 @@
-"""The final map: umap-learn on the engine's neighbours, started from the provisional map."""
+"""The final map: umap-learn on our own neighbour graph, started from the provisional map."""
 
 import io
 
 import numpy as np
 from scipy.linalg import orthogonal_procrustes
 
-from pairloom.graph.neighbours import Neighbours, nearest_neighbours
 from pairloom.layout.distinct import N_NEIGHBOURS, Distinct
 from pairloom.layout.provisional import normalise, sketch
 from pairloom.numeric.progress import Progress
@@ -14,21 +13,29 @@ MESSAGE = "Refining the map"
 
 
 def umap_layout(
-    embedding: np.ndarray, neighbours: Neighbours, seed: int = 0, progress: Progress | None = None
+    embedding: np.ndarray, draft: np.ndarray, seed: int = 0, progress: Progress | None = None
 ) -> np.ndarray:
-    """Coordinates (n, 2) of every row, turned and scaled to lie over the provisional map.
+    """Coordinates (n, 2) of every row, turned and scaled to lie over the provisional map."""
+    progress = progress or (lambda share, message: None)
+    progress(0.0, MESSAGE)
+    distinct = Distinct.of(embedding, seed)
+    return refined(distinct, seed, progress, draft[distinct.rows])
+
+
+def refined(
+    distinct: Distinct, seed: int, progress: Progress, like: np.ndarray | None = None
+) -> np.ndarray:
+    """Return every row's place, near to that of its distinct row in `like` if that is given.
 
     UMAP runs parallel numba code, so a threaded server must call this in a worker process.
     """
-    progress = progress or (lambda share, message: None)
-    progress(0.0, MESSAGE)
-    distinct = Distinct.of(embedding, neighbours)
-    start = sketch(distinct)
+    # A draft made from a sample has folds that UMAP is slow to undo, and a new sketch has none.
+    start = sketch(distinct.points, distinct.neighbours, like)
     if len(start) <= N_NEIGHBOURS + 1:  # the graph is complete, and says nothing
         return start[distinct.place]
     xy = _optimise(distinct, start, seed, progress)
     xy = normalise(np.where(np.isfinite(xy), xy, start))
-    turn = orthogonal_procrustes(xy, start)[0]
+    turn = orthogonal_procrustes(xy, start if like is None else like)[0]
     return (xy @ turn).astype(np.float32)[distinct.place]
 
 
@@ -39,7 +46,7 @@ def compile_umap(progress: Progress) -> None:
     """
     progress(0.0, "Preparing to refine the map (up to a minute, the first time)")
     points = np.random.default_rng(0).random((1100, 3), np.float32)
-    distinct = Distinct.of(points, nearest_neighbours(points, N_NEIGHBOURS))
+    distinct = Distinct.of(points, 0)
     _optimise(distinct, points[:, :2].copy(), 0, lambda share, message: None, n_epochs=22)
 
 
@@ -49,11 +56,11 @@ def _optimise(
     from umap import umap_ as umap
 
     n = len(start)
-    # From so good a start, trustworthiness on large data is level after some 80 epochs.
-    n_epochs = n_epochs or min(max(2_000_000 // n, 80), 400)
+    # From so good a start, trustworthiness on large data gains little after some 33 epochs.
+    n_epochs = n_epochs or min(max(2_000_000 // n, 33), 400)
     random_state = np.random.RandomState(seed)
     # UMAP counts each row as its own first neighbour, and expects distances of ordinary size.
-    rows = np.column_stack([np.arange(n, dtype=np.int32), distinct.rows])
+    rows = np.column_stack([np.arange(n, dtype=np.int32), distinct.neighbours])
     distances = np.pad(distinct.distances / (distinct.distances.max() or 1), [(0, 0), (1, 0)])
     directed = umap.fuzzy_simplicial_set(
         start,
@@ -88,6 +95,9 @@ def _optimise(
         output_dens=False,
         optimizer="adam",
         good_initialization=True,
+        # As good as the default, "balance", which takes four seconds more to compile.
+        init_rescale="isotropic",
+        init_scale_factor=1.5,
         tqdm_kwds={"disable": False, "file": _Epochs(n_epochs, progress), "bar_format": "{n}"},
     )[0]
 

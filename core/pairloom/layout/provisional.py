@@ -1,15 +1,19 @@
 """The map shown at once, and the start of the final one.
 
 Rows are pooled into a few hundred cells, the cells are arranged by t-SNE's forces on the links
-between them, and each row settles among its neighbours. Nothing here needs compiling.
+between them, and each row settles among its neighbours.
 """
 
 import numpy as np
 from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 
-from pairloom.graph.neighbours import Neighbours, cell_means, query_neighbours
-from pairloom.layout.distinct import Distinct
+from pairloom.graph.geometry import Geometry
+from pairloom.graph.neighbours import query_neighbours
+from pairloom.layout.distinct import N_NEIGHBOURS
+from pairloom.numeric.blocks import row_blocks
+from pairloom.numeric.kmeans import lloyd
+from pairloom.numeric.membership import group_means
 
 CELLS = 400
 BLOCK = 8192
@@ -17,24 +21,43 @@ RADIUS = 5.0
 """The root mean square distance of the rows from the centre, in both maps."""
 
 
-def provisional_layout(embedding: np.ndarray, neighbours: Neighbours) -> np.ndarray:
-    """Coordinates (n, 2) that already show the groups, in a fraction of UMAP's time."""
-    distinct = Distinct.of(embedding, neighbours)
-    return sketch(distinct)[distinct.place]
+def provisional_layout(geometry: Geometry) -> np.ndarray:
+    """Coordinates (n, 2) that already show the groups, in a fraction of UMAP's time.
+
+    Only the engine's nodes are laid out. The other rows are put among their anchors.
+    """
+    plain, rows = geometry.views[0], geometry.rows
+    places = sketch(plain.points, plain.neighbours[:, :N_NEIGHBOURS])
+    if rows.anchors.shape[1] == 1:
+        return places[rows.anchors[:, 0]]
+    spacing = _spacing(places, plain.neighbours)
+    places = (places / spacing).view(np.complex64).ravel()
+    xy = np.empty(len(rows.points), np.complex64)
+    for block in row_blocks(len(xy), 1, BLOCK):
+        xy[block] = _centres(places[rows.anchors[block].T], rows.shares[block].T)
+    return normalise(xy.view(np.float32).reshape(-1, 2))
 
 
-def sketch(distinct: Distinct) -> np.ndarray:
-    """The provisional place of each distinct row."""
-    points, rng = distinct.points, np.random.default_rng(0)
-    if len(points) <= distinct.rows.shape[1] + 1:  # every row is every other's neighbour
-        return normalise(_flatten(points))
-    centres, cell = _pool(points, distinct.rows, rng)
-    places = _arrange(_affinities(centres, cell, distinct.rows), _flatten(centres), rng)
+def sketch(
+    points: np.ndarray, neighbours: np.ndarray, like: np.ndarray | None = None
+) -> np.ndarray:
+    """The provisional place of each of some distinct points, grown from the map `like` if given."""
+    rng = np.random.default_rng(0)
+    if len(points) <= neighbours.shape[1] + 1:  # every point is every other's neighbour
+        return normalise(_flatten(points)) if like is None else like
+    centres, cell = _pool(points, neighbours, rng)
+    start = _flatten(centres) if like is None else group_means(like, cell)
+    places = _arrange(_affinities(centres, cell, neighbours), start, rng)
     if len(centres) == len(points):
         return normalise(places[cell])
     spacing = float(np.median(query_neighbours(places, places, 4)[1][:, -1]))
-    xy = _settle(places[cell] / max(spacing, 1e-6), distinct.rows)
+    xy = _settle(places[cell] / max(spacing, 1e-6), neighbours)
     return normalise(xy + rng.normal(scale=0.3, size=xy.shape))
+
+
+def _spacing(xy: np.ndarray, neighbours: np.ndarray) -> np.float32:
+    """How far a point usually lies on the map from its nearest neighbour in the data."""
+    return np.median(np.linalg.norm(xy - xy[neighbours[:, 0]], axis=1))
 
 
 def normalise(xy: np.ndarray) -> np.ndarray:
@@ -64,10 +87,10 @@ def _pool(
     average = sparse.csr_array((shares, near.ravel(), starts), (len(points), len(points)))
     points = average @ (average @ points)
     sample = points[rng.choice(len(points), min(len(points), 25 * CELLS), replace=False)]
-    centres = sample[:CELLS]
-    for _ in range(2):
-        centres = cell_means(sample, query_neighbours(centres, sample, 1)[0][:, 0])
-    return centres, query_neighbours(centres, points, 1)[0][:, 0]
+    centred = sample - sample.mean(axis=0, dtype=np.float64)
+    centres = group_means(sample, lloyd(centred, centred[:CELLS], 2)[0])
+    used, cell = np.unique(query_neighbours(centres, points, 1)[0][:, 0], return_inverse=True)
+    return centres[used], cell
 
 
 def _affinities(centres: np.ndarray, cell: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -105,13 +128,16 @@ def _settle(xy: np.ndarray, rows: np.ndarray) -> np.ndarray:
     places = np.ascontiguousarray(xy, np.float32).view(np.complex64).ravel()
     for _ in range(2):
         moved = np.empty_like(places)
-        for start in range(0, len(places), BLOCK):
-            block = slice(start, start + BLOCK)
-            around = np.vstack([places[block], places[rows[block].T]])
-            centre = around.mean(axis=0)
-            for _ in range(3):
-                weights = 1 / (9 + np.abs(around - centre) ** 2)
-                centre = (weights * around).sum(axis=0) / weights.sum(axis=0)
-            moved[block] = centre
+        for block in row_blocks(len(places), 1, BLOCK):
+            moved[block] = _centres(np.vstack([places[block], places[rows[block].T]]))
         places = moved
     return places.view(np.float32).reshape(-1, 2)
+
+
+def _centres(around: np.ndarray, shares: np.ndarray | int = 1) -> np.ndarray:
+    """The centre of each column of places, written as complex numbers. Strays count little."""
+    weights = np.ones(around.shape, np.float32) * shares
+    for _ in range(4):
+        centre = (weights * around).sum(axis=0) / weights.sum(axis=0)
+        weights = shares / (9 + np.abs(around - centre) ** 2)
+    return centre

@@ -1,7 +1,6 @@
 """The slow things that follow from the data alone: the fitted engine and the map."""
 
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache as once
 from functools import cached_property
@@ -12,12 +11,11 @@ from typing import Self
 import numpy as np
 
 from pairloom.cluster import LocalClustering
-from pairloom.cluster.precomputed import MAP_NEIGHBOURS, Precomputed
-from pairloom.data import own_coordinates
+from pairloom.data import Features, own_coordinates
 from pairloom.graph.geometry import Geometry
-from pairloom.graph.neighbours import Neighbours, nearest_neighbours
 from pairloom.layout import provisional_layout
 from pairloom.numeric.progress import Progress, part_of
+from pairloom.numeric.threads import blas_on_one_thread, side_by_side
 from pairloom.project import jobs
 from pairloom.project.cache import ArrayCache, content_key
 from pairloom.project.source import Source
@@ -53,39 +51,21 @@ class ProjectModel(LocalClustering):
     taught = ""
     """The key of the `Teaching` that it was last given."""
 
+    @property
+    def geometry(self) -> Geometry:
+        return self._precomputed.geometry
+
+    def derive(self, features: Features, progress: Progress | None) -> None:
+        """Get ready for `update`, as `from_arrays` does."""
+        self._derive(self._validate(features.matrix, reset=True), progress)
+        self.blank_ = np.flatnonzero(features.blank)
+
     def to_arrays(self) -> dict[str, np.ndarray]:
         return super().to_arrays() | {"blank_rows": self.blank_}
 
     def from_arrays(self, arrays: Mapping[str, np.ndarray]) -> Self:
         self.blank_ = arrays["blank_rows"]
         return super().from_arrays(arrays)
-
-
-class MappedModel(ProjectModel):
-    """A stored project will be shown, so its draft map is drawn while the engine is fitted.
-
-    The rest of the fit is mostly on one core, and the map needs only the embedding.
-    """
-
-    draft_: np.ndarray
-
-    def to_arrays(self) -> dict[str, np.ndarray]:
-        return super().to_arrays() | {"draft": self.draft_}
-
-    def from_arrays(self, arrays: Mapping[str, np.ndarray]) -> Self:
-        self.draft_ = arrays["draft"]
-        return super().from_arrays(arrays)
-
-    def _precompute(self, geometry: Geometry, seed: int) -> Precomputed:
-        def draw(points: np.ndarray) -> tuple[Neighbours, np.ndarray]:
-            neighbours = nearest_neighbours(points, MAP_NEIGHBOURS, seed)
-            return neighbours, provisional_layout(points, neighbours)
-
-        with ThreadPoolExecutor(1) as pool:
-            drawing = pool.submit(draw, geometry.rows.points)
-            precomputed = super()._precompute(geometry, seed)
-        precomputed.neighbours, self.draft_ = drawing.result()
-        return precomputed
 
 
 class Derived:
@@ -99,38 +79,36 @@ class Derived:
     ) -> None:
         self.source, self.seed, self._cache = source, seed, cache
         self.key = content_key(source.key, n_clusters, seed, code_key())
-        self.model = (MappedModel if cache else ProjectModel)(
-            n_clusters=n_clusters, random_state=seed
-        )
+        self.model = ProjectModel(n_clusters=n_clusters, random_state=seed)
         self._job: jobs.Job | None = None
+        self._draft: np.ndarray | None = None
         if cache and (arrays := cache.load(self.key)):
             self.model.from_arrays(arrays)
             return
         features = source.features(progress and part_of(progress, 0.0, 0.2))
-        self.model.fit(features.matrix, progress=progress and part_of(progress, 0.2, 1.0))
-        self.model.blank_ = np.flatnonzero(features.blank)
-        if cache:
-            cache.save(self.key, self.model.to_arrays())
+        self.model.derive(features, progress and part_of(progress, 0.2, 1.0))
+        if cache:  # a stored project will be shown
+            arrays = self.model.to_arrays()
+            with blas_on_one_thread():
+                side_by_side(self.model.update, self.draft, lambda: cache.save(self.key, arrays))
 
     def layout(self) -> Layout:
         """Return the best map so far, starting UMAP if need be. Never waits for it."""
         if self._own is not None:
             return Layout(self._own, f"{self.key}-own", final=True)
-        graph = (self.model.embedding_, self.model.neighbours_)
         job = self._job = self._job or jobs.start_layout(
-            *graph, self.seed, self._cache, f"{self.key}-umap"
+            self.model.embedding_, self.draft, self.seed, self._cache, f"{self.key}-umap"
         )
         if job.state == "done":
             return Layout(job.result, f"{self.key}-umap", final=True)
         failed = job.state != "running"
-        return Layout(self.draft, f"{self.key}-draft", False, job.share, job.message, failed)
+        return Layout(self.draft(), f"{self.key}-draft", False, job.share, job.message, failed)
 
     @cached_property
     def _own(self) -> np.ndarray | None:
         return own_coordinates(self.source.dataset, self.source.schema)
 
-    @cached_property
     def draft(self) -> np.ndarray:
-        if isinstance(self.model, MappedModel):
-            return self.model.draft_
-        return provisional_layout(self.model.embedding_, self.model.neighbours_)
+        if self._draft is None:
+            self._draft = provisional_layout(self.model.geometry)
+        return self._draft

@@ -15,7 +15,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-from pairloom.graph.neighbours import Neighbours
 from pairloom.layout import compile_umap, learned_layout, umap_layout
 from pairloom.layout.lean_import import import_umap_lean
 from pairloom.numeric.progress import Progress
@@ -216,12 +215,15 @@ def start_redrawing(points: np.ndarray, seed: int) -> Job:
 
 
 def start_layout(
-    embedding: np.ndarray, neighbours: Neighbours, seed: int, cache: ArrayCache | None, key: str
+    embedding: np.ndarray,
+    draft: Callable[[], np.ndarray],
+    seed: int,
+    cache: ArrayCache | None,
+    key: str,
 ) -> Job:
     """The job whose result is the UMAP map: done already if cached, shared if under way."""
-    call = _drawing(umap_layout, embedding, neighbours, seed)
     if cache is None:
-        return _maps.start(call, warm_up())
+        return _maps.start(_drawing(umap_layout, embedding, draft(), seed), warm_up())
     with _layouts_lock:
         job = _layouts.get((cache.folder, key))
         if job and job.state == "running":
@@ -230,6 +232,7 @@ def start_layout(
             job = Job()
             job._end("done", "Done", stored["xy"])
             return job
+        call = _drawing(umap_layout, embedding, draft(), seed)
         job = _maps.start(call, warm_up(), lambda xy: cache.save(key, {"xy": xy}))
         _layouts[cache.folder, key] = job
         return job

@@ -258,7 +258,7 @@ class Project:
     def positions(self, layout_key: str) -> np.ndarray:
         """Return the map of that key: a browser may still show the draft when UMAP is done."""
         layout = self.layout()
-        return layout.xy if layout.key == layout_key else self._solver.fit(self.source).draft
+        return layout.xy if layout.key == layout_key else self._solver.fit(self.source).draft()
 
     def history(self) -> list[history.Step]:
         """Return the edits that stand, oldest first, with what each did."""

@@ -9,6 +9,7 @@ import pandas as pd
 
 from pairloom.data import Dataset
 from pairloom.data.wording import counted
+from pairloom.graph.neighbours import neighbours_of
 from pairloom.numeric.sampling import thinned
 from pairloom.project.asking import pair_to_ask, row_to_ask
 from pairloom.project.changes import Change
@@ -60,8 +61,8 @@ class Snapshot(Clustering):
     def embedding(self) -> np.ndarray:
         return self.model.embedding_
 
-    def neighbours(self, row: int) -> np.ndarray:
-        return self.model.neighbours_[0][row]
+    def neighbours(self, row: int, count: int) -> np.ndarray:
+        return neighbours_of(self.embedding, row, count)
 
     @property
     def trust(self) -> dict[tuple[int, int], float]:

@@ -102,7 +102,7 @@ def _pairs_of(snapshot: Snapshot, row: int) -> list[Pair]:
 def _row(project: Project, snapshot: Snapshot, row: int, focus: Focus) -> Panel:
     cluster = int(snapshot.labels[row])
     pairs = _pairs_of(snapshot, row)
-    nearest = snapshot.neighbours(row)[:LISTED_NEIGHBOURS]
+    nearest = snapshot.neighbours(row, LISTED_NEIGHBOURS)
     aside = ("Put back", "restore") if cluster == ASIDE else ("Set aside", "aside")
     similar = [tag("h3", "Most similar rows"), _row_list(project, snapshot, nearest, "visit")]
     html = join(

@@ -3,7 +3,7 @@ import pytest
 from sklearn.cluster import KMeans, kmeans_plusplus
 from sklearn.datasets import load_digits
 
-from pairloom.graph.cells import k_means
+from pairloom.numeric.kmeans import k_means
 
 
 @pytest.mark.parametrize("seed", range(3))
