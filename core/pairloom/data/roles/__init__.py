@@ -1,7 +1,7 @@
 """A first guess at the columns' roles, for the user to confirm.
 
 Each column is judged alone (`column_rules`), then the table as a whole (`table_rules`).
-docs/columns.md lists the same rules in the same order.
+docs/data.md sums up the result for users.
 """
 
 from collections.abc import Mapping
