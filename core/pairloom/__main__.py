@@ -1,6 +1,6 @@
 """``python -m pairloom`` is the ``pairloom`` command."""
 
-from pairloom.cli import main
+from pairloom.cli import run
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(run())

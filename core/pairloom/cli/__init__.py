@@ -1,6 +1,7 @@
 """The ``pairloom`` command. Each subcommand imports what it needs only once it runs."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -8,6 +9,14 @@ from importlib.metadata import version
 
 from pairloom.cli import cluster, encode, export, serve
 from pairloom.errors import InputError
+
+
+def run() -> int:
+    """Be the whole process. Left alone, the garbage collector slows the imports and the exit."""
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -121,6 +121,7 @@ def _serve(
     use_one_heap()
     warm_up()
     gc.freeze()  # modules live for good, so later collections need not visit them
+    gc.set_threshold(2000)  # from here on, garbage may hold whole projects
     begin()
     threading.Thread(target=_announce, args=(page,), daemon=True).start()
     main_run(streamlit_arguments(flags), prog_name="pairloom")

@@ -6,6 +6,7 @@ helper imports from the current folder, which may be a user's, and its workers o
 """
 
 import ctypes
+import gc
 import os
 import pickle
 import queue
@@ -23,6 +24,7 @@ BELOW_NORMAL_PRIORITY_CLASS = 0x4000
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server; we follow it out
     _lower_priority()
+    gc.set_threshold(100_000)  # importing and compiling make many objects and little garbage
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # On Windows, a library that looks at standard input as it loads, as NumPy's and SciPy's do,
     # waits for as long as another thread is reading it.
