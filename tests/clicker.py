@@ -4,7 +4,9 @@ import random
 
 from map_page import MapPage
 
-MAP_OR_FAULT = "[data-layout], [data-testid=stException], [data-testid=stAlert]"
+MAP_OR_FAULT = (
+    "[data-layout]:not([data-revision='0']), [data-testid=stException], [data-testid=stAlert]"
+)
 
 # Runs in the page. It notes every event that enters the outbox, and times each input from the
 # browser's own time stamp to the first frame after the map's revision changes.
