@@ -16,8 +16,8 @@ from sklearn.utils import estimator_checks
 
 from pairloom import StochasticKMeansEncoder as Encoder
 from pairloom.encode import RECIPES
-from pairloom.encode.rows import lay_out
-from pairloom.encode.runs import KMeans as Runs
+from pairloom.encode.centred_rows import lay_out
+from pairloom.encode.kmeans_runs import KMeans as Runs
 from pairloom.errors import InputError
 
 

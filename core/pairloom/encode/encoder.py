@@ -12,10 +12,10 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pairloom.constraints import PairSet
+from pairloom.encode.centred_rows import CentredRows, lay_out
 from pairloom.encode.guidance import Guide, damping
+from pairloom.encode.kmeans_runs import KMeans, assign, each_run
 from pairloom.encode.preparation import EIGENVALUE_POWERS, Preparation
-from pairloom.encode.rows import Rows, lay_out
-from pairloom.encode.runs import KMeans, assign, each_run
 from pairloom.errors import InputError
 from pairloom.numeric.blocks import Matrix, row_blocks
 from pairloom.numeric.progress import Progress
@@ -193,7 +193,7 @@ class StochasticKMeansEncoder(TransformerMixin, BaseEstimator):
         rows, centres = self._lay_out(self.preparation_.apply(X)), self.centres_
         return list(each_run(lambda t: assign(rows, centres[t])[0], len(centres), self.n_jobs))
 
-    def _lay_out(self, prepared: Matrix) -> Rows:
+    def _lay_out(self, prepared: Matrix) -> CentredRows:
         origin = self.origin_ + self.preparation_.centring(prepared)
         return lay_out(prepared, origin, self.spherical_)
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from pairloom.constraints import PairSet
 from pairloom.constraints.assignment import assign_groups
-from pairloom.encode.runs import KMeans
+from pairloom.encode.kmeans_runs import KMeans
 from pairloom.errors import InputError
 from pairloom.numeric.membership import membership_matrix
 

@@ -1,6 +1,7 @@
 """One layout for dense and sparse rows, so that K-means is written and compiled once.
 
-numba's cache on a user's disk names `Rows` by this module's path, so moving it breaks an upgrade.
+numba's cache on a user's disk names `CentredRows` by this module's path. If either is renamed,
+rename `compiled_kmeans` too, so that an upgrade does not read the old cache.
 """
 
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from pairloom.numeric.scaling import squared_lengths
 LANES = 16  # float32 values in a cache line, and in the widest vector register
 
 
-class Rows(NamedTuple):
+class CentredRows(NamedTuple):
     """Row i is its stored values minus `pull[i] * origin`: centred, yet still sparse."""
 
     dense: np.ndarray
@@ -46,7 +47,7 @@ class Rows(NamedTuple):
         return sp.csr_array((self.data, self.indices, self.indptr), shape)
 
 
-def lay_out(X: Matrix, origin: np.ndarray, unit_length: bool) -> Rows:
+def lay_out(X: Matrix, origin: np.ndarray, unit_length: bool) -> CentredRows:
     """Return the rows of `X - origin`, scaled to unit length if asked."""
     n, d = X.shape
     if isinstance(X, np.ndarray):
@@ -66,7 +67,9 @@ def lay_out(X: Matrix, origin: np.ndarray, unit_length: bool) -> Rows:
         else:
             data *= np.repeat(pull, np.diff(X.indptr))
     structure = X.indices.astype(np.int32), X.indptr.astype(np.int64)
-    return Rows(dense, data, *structure, origin.astype(float), pull, squares.astype(np.float32))
+    return CentredRows(
+        dense, data, *structure, origin.astype(float), pull, squares.astype(np.float32)
+    )
 
 
 def aligned_zeros(n_rows: int, width: int) -> np.ndarray:

@@ -6,16 +6,66 @@ the rows that move. Neither alters the result.
 """
 
 import numpy as np
+from numba import njit
 
-from pairloom.encode.products import dense_products, kernel, sparse_products
-from pairloom.encode.rows import Rows
+from pairloom.encode.centred_rows import LANES, CentredRows
 
 TILE = 128  # rows scored at a time
+AHEAD = 128  # values fetched early from each row; the processor guesses the rest
+
+kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
+
+
+@kernel
+def _dense_products(X: np.ndarray, todo: np.ndarray, C: np.ndarray, out: np.ndarray) -> None:
+    """Set `out[k, t]` to `C[k] @ X[todo[t]]`, eight rows to a pass, in a loop that becomes SIMD.
+
+    BLAS needs the scattered rows copied together first, which makes a whole run twice as slow.
+    """
+    # Reading a value from each cache line first lets the waits for memory overlap.
+    for j in range(0, min(X.shape[1], AHEAD), LANES):
+        for t, i in enumerate(todo):
+            out[0, t] = X[i, j]
+    for t in range(0, len(todo), 8):
+        (i0, i1, i2, i3), (i4, i5, i6, i7) = _four_from(todo, t), _four_from(todo, t + 4)
+        for k in range(len(C)):
+            s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = np.float32(0)
+            for j in range(X.shape[1]):
+                c = C[k, j]
+                s0, s1 = s0 + c * X[i0, j], s1 + c * X[i1, j]
+                s2, s3 = s2 + c * X[i2, j], s3 + c * X[i3, j]
+                s4, s5 = s4 + c * X[i4, j], s5 + c * X[i5, j]
+                s6, s7 = s6 + c * X[i6, j], s7 + c * X[i7, j]
+            for place, product in enumerate((s0, s1, s2, s3, s4, s5, s6, s7)):
+                out[k, np.uint64(t + place)] = product
+
+
+@kernel
+def _four_from(rows: np.ndarray, t: int) -> tuple[int, int, int, int]:
+    """The last row stands in for any past the end."""
+    end = len(rows) - 1
+    return rows[min(t, end)], rows[min(t + 1, end)], rows[min(t + 2, end)], rows[min(t + 3, end)]
+
+
+@kernel
+def _sparse_products(
+    X: CentredRows, todo: np.ndarray, C: np.ndarray, shifts: np.ndarray, out: np.ndarray
+) -> None:
+    """The same for sparse rows, three centres to a pass. `shifts` is `C @ X.origin`."""
+    data, indices, indptr, pull = X.data, X.indices, X.indptr, X.pull
+    for a in range(0, len(C), 3):
+        b, c = min(a + 1, len(C) - 1), min(a + 2, len(C) - 1)
+        for t, i in enumerate(todo):
+            u, v, w = -pull[i] * shifts[a], -pull[i] * shifts[b], -pull[i] * shifts[c]
+            for cell in range(np.uint64(indptr[i]), np.uint64(indptr[i + 1])):
+                x, j = data[cell], np.uint32(indices[cell])
+                u, v, w = u + x * C[a, j], v + x * C[b, j], w + x * C[c, j]
+            out[a, t], out[b, t], out[c, t] = u, v, w
 
 
 @kernel
 def nearest(
-    X: Rows,
+    X: CentredRows,
     todo: np.ndarray,
     C: np.ndarray,
     labels: np.ndarray,
@@ -35,9 +85,9 @@ def nearest(
     for start in range(0, len(todo), TILE):
         tile = todo[start : start + TILE]
         if len(X.dense):
-            dense_products(X.dense, tile, C, products)
+            _dense_products(X.dense, tile, C, products)
         else:
-            sparse_products(X, tile, C, shifts, products)
+            _sparse_products(X, tile, C, shifts, products)
         best, first, second = labels[start:], errors[start:], margins[start:]
         for t in range(len(tile)):
             own[t] = squares[tile[t]]
@@ -57,7 +107,9 @@ def nearest(
 
 
 @kernel
-def _move(X: Rows, todo: np.ndarray, to: np.ndarray, labels: np.ndarray, sums: np.ndarray) -> int:
+def _move(
+    X: CentredRows, todo: np.ndarray, to: np.ndarray, labels: np.ndarray, sums: np.ndarray
+) -> int:
     """Give rows new labels and keep `sums` true. Its last two columns total pulls and rows."""
     dense, data, indices, indptr, pull = X.dense, X.data, X.indices, X.indptr, X.pull
     width, moved = len(X.origin), 0
@@ -104,7 +156,7 @@ def _recentre(
 
 @kernel
 def lloyd(
-    X: Rows,
+    X: CentredRows,
     every: np.ndarray,
     C: np.ndarray,
     sums: np.ndarray,

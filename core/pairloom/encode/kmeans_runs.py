@@ -9,8 +9,8 @@ from typing import TypeVar
 import numpy as np
 from numba import config
 
-from pairloom.encode.lloyd import lloyd, nearest
-from pairloom.encode.rows import Rows, aligned_zeros
+from pairloom.encode.centred_rows import CentredRows, aligned_zeros
+from pairloom.encode.compiled_kmeans import lloyd, nearest
 from pairloom.errors import InputError
 from pairloom.numeric.copies import first_copies
 
@@ -21,7 +21,7 @@ T = TypeVar("T")
 class KMeans:
     """What all runs share."""
 
-    rows: Rows
+    rows: CentredRows
     n_clusters: int
     spherical: bool
     max_iter: int
@@ -64,7 +64,7 @@ class KMeans:
         return np.unique(first_copies(self.rows.stored())[self._usable], return_counts=True)
 
 
-def assign(rows: Rows, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def assign(rows: CentredRows, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return each row's nearest centre and its squared distance from it."""
     n = len(rows.squares)
     labels, errors, margins = (
@@ -86,7 +86,7 @@ def each_run(function: Callable[[int], T], n_runs: int, n_jobs: int | None) -> I
         pool.shutdown(cancel_futures=True)
 
 
-def _padded(centres: np.ndarray, rows: Rows) -> np.ndarray:
+def _padded(centres: np.ndarray, rows: CentredRows) -> np.ndarray:
     padded = aligned_zeros(len(centres), len(rows.origin))
     padded[:, : centres.shape[1]] = centres
     return padded
