@@ -35,3 +35,8 @@ def test_each_step_matches_scikit_learn_and_keeps_the_form(counts, form):
 def test_rounding_does_not_make_a_constant_column_vary():
     X = np.full((1000, 2), 0.1)
     assert np.abs(scaling.standardise(X, *scaling.column_moments(X))).max() < 1e-9
+
+
+def test_a_stored_zero_is_no_use_of_a_word():
+    counts = sp.csr_array(([0.0, 2, 1], [0, 1, 1], [0, 2, 3]))
+    np.testing.assert_allclose(scaling.inverse_document_frequency(counts), [1 + np.log(3), 1])

@@ -69,18 +69,14 @@ def normalise_rows(X: Matrix) -> Matrix:
 
 
 def inverse_document_frequency(counts: Matrix) -> np.ndarray:
-    """Return `1 + log((1 + rows) / (1 + rows that use the column))` for each column."""
-    counts = as_matrix(counts)
-    n, d = counts.shape
-    if isinstance(counts, np.ndarray):
-        used = np.count_nonzero(counts, axis=0)
-    else:
-        used = np.bincount(counts.indices[counts.data != 0], minlength=d)
-    return 1 + np.log((1 + n) / (1 + used))
+    """Return scikit-learn's smoothed weight for each column."""
+    from sklearn.feature_extraction.text import TfidfTransformer  # slow to import
+
+    return TfidfTransformer().fit(as_matrix(counts) != 0).idf_  # it would count stored zeros
 
 
 def tfidf(counts: Matrix, idf: np.ndarray) -> Matrix:
-    """Return the counts weighted by `idf`, in rows of unit length."""
+    """Return the counts weighted by `idf`, in rows of unit length. Dense counts stay dense."""
     return normalise_rows(scale_columns(counts, idf))
 
 
