@@ -106,3 +106,8 @@ def test_ids_are_kept_as_typed(read):
 def test_repeated_ids_are_refused_with_their_rows():
     with pytest.raises(InputError, match="rows 1 and 3 both have the id 'a'"):
         assign_ids(table(id=list("aba")), Schema({"id": Role.ID}))
+
+
+def test_one_axis_with_a_given_role_leaves_no_half_of_a_map():
+    dataset = table(p=MEASURED["p"], UMAP_1=MEASURED["q"], UMAP_2=MEASURED["r"])
+    assert set(guess_schema(dataset, {"UMAP_1": Role.NUMBER}).roles.values()) == {Role.NUMBER}

@@ -14,7 +14,7 @@ from pairloom.data.roles.table import Roles, Table, all_as
 from pairloom.data.schema import FEATURE_ROLES, Role, Schema
 
 MATRIX_COLUMNS = 50
-ALSO_EXPORTED = r"(theme|novel)(_original(_\d+)?)?$"
+ALSO_EXPORTED = r"(theme|novel|signed_off)(_original(_\d+)?)?$"
 
 
 def table_roles(dataset: Dataset, known: Roles) -> Roles:
