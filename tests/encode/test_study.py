@@ -57,6 +57,8 @@ def test_a_study_reports_what_the_library_gives_on_the_labelled_rows(ring):
         ("b", (y == 1).sum()),
     ]
     assert summary.outcome == "wins"
+    assert summary.verdict.startswith("The encoding helps a classifier.")
+    assert "Clusters are another matter" in summary.verdict
 
 
 def test_a_loss_is_called_a_loss():
@@ -74,7 +76,8 @@ def test_a_handful_of_random_labels_seldom_gives_a_verdict():
 
 @pytest.mark.parametrize(("error", "outcome"), [(0.01, "wins"), (0.02, "tie")])
 def test_a_gap_within_noise_is_no_win(error, outcome):
-    found, words = verdict("it", "scale", {RAW: 0.5, PCA: 0.6, PLAIN: 0.63}, lambda a, b: error)
+    scores = {RAW: 0.5, PCA: 0.6, PLAIN: 0.63}
+    found, words = verdict("it", "it", "scale", scores, lambda a, b: error)
     assert (found, "within noise" in words) == (outcome, outcome == "tie")
 
 

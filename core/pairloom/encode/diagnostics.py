@@ -25,6 +25,7 @@ def against_labels(summary: Summary, labels: Labels, curves: Mapping[str, Curve]
     exam = labels.exam
     ceiling, row_noise = float(area(exam.ceiling())), ROW_NOISE / len(labels.rows) ** 0.5
     outcome, words = verdict(
+        "a classifier",
         f"learning {labels.title} from a few {'examples' if labels.own else 'labelled rows'}",
         f"chance is 0; the ceiling is {ceiling:.2f}",
         {name: curve.alc for name, curve in curves.items()},
@@ -107,6 +108,7 @@ def against_pairs(similarities: Mapping[str, np.ndarray], same: np.ndarray) -> P
     found = {name: separation(values, same) for name, values in similarities.items()}
     must, cannot = int(same.sum()), int((~same).sum())
     outcome, words = verdict(
+        "to tell your pairs apart",
         f"telling {must:,} of your must-links from {cannot:,} of your cannot-links",
         "chance is 0.5",
         {name: auc for name, (auc, _) in found.items()},

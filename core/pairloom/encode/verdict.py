@@ -24,18 +24,24 @@ def compare(first: str, second: str, scores: Mapping[str, float], error: GapErro
     return "wins" if gap > 0 else "loses"
 
 
-def verdict(task: str, scale: str, scores: Mapping[str, float], error: GapError) -> tuple[str, str]:
-    """Return how the encoding fares against the better baseline at `task`, and say it."""
+def verdict(
+    helps: str, task: str, scale: str, scores: Mapping[str, float], error: GapError
+) -> tuple[str, str]:
+    """Return how the encoding fares against the better baseline at `task`, and say it.
+
+    A win says what it `helps`, since clusters are not among that: codes give all rows of a K-means
+    cell one value, and so lose the nearest neighbours that the engine follows.
+    """
     ours = GUIDED if GUIDED in scores else PLAIN
     rival, other = sorted((RAW, PCA), key=lambda name: -scores[name])
     outcome = compare(ours, rival, scores, error)
     opening = {
-        "wins": "The encoding helps.",
+        "wins": f"The encoding helps {helps}.",
         "loses": "The encoding does not help here.",
         "tie": "The encoding makes no clear difference.",
     }[outcome]
     ending = {
-        "wins": "",
+        "wins": " Clusters are another matter: those made from the codes are usually worse.",
         "loses": f" The {rival.lower()} are the better choice.",
         "tie": " The gap to the better of those is within noise.",
     }[outcome]
