@@ -5,7 +5,7 @@ import pytest
 
 from pairloom.exchange.report import render_report
 from pairloom.exchange.rows import export_clusters, export_rows
-from pairloom.insight.naming import suggested_names
+from pairloom.insight.suggested_names import suggested_names
 from pairloom.insight.themes import suggest_themes
 from pairloom.project import Commands
 

@@ -13,7 +13,7 @@ from pairloom.exchange.markers import write_distributions, write_markers
 from pairloom.insight import ranks
 from pairloom.insight.clusters import describe_clusters
 from pairloom.insight.comparing import compare
-from pairloom.insight.naming import suggested_names
+from pairloom.insight.suggested_names import suggested_names
 from pairloom.project import Project
 from pairloom.project.source import Source
 

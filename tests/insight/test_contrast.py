@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from scipy.stats import mannwhitneyu
 
+from pairloom.insight.centres import members_by_cluster
 from pairloom.insight.contrast import (
     CategoryContrast,
     NumberContrast,
@@ -10,7 +11,6 @@ from pairloom.insight.contrast import (
     keywords,
     strongest_traits,
 )
-from pairloom.insight.geometry import members_by_cluster
 
 
 def whole(labels):

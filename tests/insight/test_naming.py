@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from pairloom.data import Dataset, Role, Schema
-from pairloom.insight.naming import name_groups, suggested_names
 from pairloom.insight.phrases import count_phrases
+from pairloom.insight.suggested_names import name_groups, suggested_names
 from pairloom.project import Commands
 from pairloom.project.source import Source
 

@@ -9,7 +9,7 @@ from streamlit.testing.v1 import AppTest
 
 from harness import ROOT
 from pairloom.data import Dataset, Role, Schema
-from pairloom.insight.naming import suggested_names
+from pairloom.insight.suggested_names import suggested_names
 from pairloom.project import Commands, Link, Name, Project
 from pairloom.ui.row_browser.listing import listing
 

@@ -5,7 +5,7 @@ import pytest
 
 from pairloom.constraints import PairSet
 from pairloom.errors import InputError
-from pairloom.insight.pair_table import as_pairs, implied_by_others, pair_table, search_pairs
+from pairloom.insight.pair_listing import as_pairs, implied_by_others, pair_table, search_pairs
 from pairloom.project import Commands, Link
 
 

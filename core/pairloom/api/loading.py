@@ -17,8 +17,9 @@ from pairloom.data.network_shares import note_given
 from pairloom.data.readers.annotated import annotated_dataset
 from pairloom.data.readers.arrays import array_dataset, check_vectors
 from pairloom.data.readers.frames import frame_dataset
-from pairloom.data.readers.source import ReadOptions, explained
-from pairloom.data.readers.turning import turned_if_asked
+from pairloom.data.readers.opening import explained
+from pairloom.data.readers.options import ReadOptions
+from pairloom.data.readers.transposing import transposed_if_asked
 from pairloom.data.schema import Scaling
 from pairloom.data.wording import listed
 from pairloom.errors import InputError
@@ -152,7 +153,7 @@ def as_dataset(data: Any, reading: Mapping[str, Any], like: Dataset | None = Non
     if not dataset.n_rows:
         raise InputError(f"The {dataset.name} has no rows.")
     limits.check_shape(dataset.name, *dataset.table.shape)
-    dataset = turned_if_asked(dataset, options.transpose)
+    dataset = transposed_if_asked(dataset, options.transpose)
     if dataset.vectors is not None:
         check_vectors(dataset.name, dataset.vectors)
     return dataset

@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> None:
         )
 
         from pairloom.data import assign_ids
-        from pairloom.encode.output import code_tables, write_npz
+        from pairloom.encode.code_files import code_tables, write_npz
         from pairloom.exchange.tables import KINDS, write_table
 
         kind = args.out.suffix.lower().lstrip(".") or "csv"

@@ -10,8 +10,8 @@ from pairloom.data.ids import assign_ids
 from pairloom.data.images import has_images, row_image
 from pairloom.data.packing import pack, unpack
 from pairloom.data.readers import read_dataset, read_table
+from pairloom.data.readers.options import AmbiguousFileError
 from pairloom.data.readers.sheets import sheet_names
-from pairloom.data.readers.source import AmbiguousFileError
 from pairloom.data.readers.sparse_text import aligned
 from pairloom.data.roles import carry_over, guess_schema
 from pairloom.data.schema import FEATURE_ROLES, Role, Schema

@@ -29,7 +29,7 @@ UNMEASURED = (
 )
 """What people write where a measurement failed."""
 # Each rewrite removes one way of dressing a number: a sign, a currency, grouping by spaces.
-UNDRESS = (
+DECORATIONS = (
     (r"^[−–]", "-"),
     (r"^\((.*\d.*)\)$", r"-\1"),
     (r"^([+-]?)[$€£¥₹][\pZ]*|[\pZ]*[$€£¥₹%]$", r"\1"),
@@ -69,12 +69,12 @@ def matches(text: pa.Array, pattern: str) -> np.ndarray:
     return np.asarray(pc.match_substring_regex(text, pattern))
 
 
-def undressed(text: pa.Array) -> pa.Array:
+def bare_numbers(text: pa.Array) -> pa.Array:
     """Strip what people put around numbers, including a unit if the cells agree on one."""
     if not (matches(text, r"[^\d.,eE+-]|-$") & matches(text, "^[^A-Za-z]*[0-9０-９]")).any():
         return text
     text = pc.if_else(matches(text, "[０-９]"), pc.utf8_normalize(text, "NFKC"), text)
-    for pattern, replacement in UNDRESS:
+    for pattern, replacement in DECORATIONS:
         text = pc.replace_substring_regex(text, pattern, replacement)
     units = pc.extract_regex(text, WITH_UNIT).drop_null()
     if (
@@ -103,7 +103,7 @@ def parse_numbers(cells: pd.Series, decimal_comma: bool = False) -> np.ndarray:
 
 def _spelled_numbers(text: pa.Array, decimal_comma: bool) -> np.ndarray:
     percent = np.asarray(pc.ends_with(text, "%"))
-    text = undressed(text)
+    text = bare_numbers(text)
     comma = np.where(matches(text, EITHER_WAY), decimal_comma, matches(text, COMMA_NUMBER))
     swapped = pc.replace_substring(pc.replace_substring(text, ".", ""), ",", ".")
     text = pc.if_else(comma, swapped, text)

@@ -6,7 +6,7 @@ import numpy as np
 
 from pairloom.data.cells import trimmed
 from pairloom.data.dataset import Dataset
-from pairloom.data.readers.naming import is_row_index
+from pairloom.data.readers.picture_matching import is_row_index
 from pairloom.data.readers.thumbnails import Thumbnails
 from pairloom.data.schema import FEATURE_ROLES, Role, Schema
 

@@ -18,8 +18,8 @@ from pairloom.data.embeddings import TEXT, Embeddings
 from pairloom.data.models.catalogue import FIRST_ENGLISH
 from pairloom.data.original import Numbering, Original, Sheet
 from pairloom.data.readers.matrices import load_archive, load_array, sparse_rows
+from pairloom.data.readers.opening import explained
 from pairloom.data.readers.records import load_parquet
-from pairloom.data.readers.source import explained
 
 MEANINGS = "meanings/"
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from pairloom.encode.agreement import purity, separation
 from pairloom.encode.alc import Curve, area
+from pairloom.encode.ensemble_scores import purity, separation
 from pairloom.encode.labels import Labels
 from pairloom.encode.summary import Growth, PairEvidence, SingleRun, Summary
 from pairloom.encode.verdict import verdict

@@ -7,7 +7,7 @@ import numpy as np
 
 from pairloom.constraints import PairSet
 from pairloom.data import FEATURE_ROLES, Dataset, Role, Schema, build_features
-from pairloom.encode import agreement, diagnostics
+from pairloom.encode import diagnostics, ensemble_scores
 from pairloom.encode.encoder import StochasticKMeansEncoder
 from pairloom.encode.guidance import clusters_needed
 from pairloom.encode.labels import MAX_SCORED_ROWS, Labels, sample_rows
@@ -88,7 +88,7 @@ def run_study(X: Matrix, plan: Plan, progress: Progress) -> Study:
         encodings[name] = runs
 
     progress(0.45, "Comparing the runs")
-    stability = agreement.stability(runs)
+    stability = ensemble_scores.stability(runs)
     summary = Summary(
         recipe=plan.recipe,
         parameters=plan.parameters,
@@ -209,7 +209,9 @@ def _pair_evidence(
             kinds = (plan.respected.same & told, ~plan.respected.same & told)
             fewer = PairSet.from_pairs(X.shape[0], *(plan.respected.pairs[kind] for kind in kinds))
             pairs, same = pairs[tested], same[tested]
-            guided[GUIDED] = agreement.shared_runs(_encode(X, plan, fewer, progress)[0], pairs)
+            guided[GUIDED] = ensemble_scores.shared_runs(
+                _encode(X, plan, fewer, progress)[0], pairs
+            )
             notes.append(f"Test runs were given {len(fewer):,} of your pairs and scored on others.")
         else:
             notes.append(
@@ -217,8 +219,8 @@ def _pair_evidence(
             )
     components = _components(X, BASELINE, plan.seed, pairs.ravel())
     similarities = {
-        RAW: agreement.closeness(X, pairs),
-        PCA: agreement.closeness(components, np.arange(pairs.size).reshape(-1, 2)),
-        PLAIN: agreement.shared_runs(plain, pairs),
+        RAW: ensemble_scores.closeness(X, pairs),
+        PCA: ensemble_scores.closeness(components, np.arange(pairs.size).reshape(-1, 2)),
+        PLAIN: ensemble_scores.shared_runs(plain, pairs),
     }
     return diagnostics.against_pairs(similarities | guided, same)

@@ -16,8 +16,8 @@ import scipy.sparse
 
 from pairloom.data import Features, pack, read_table
 from pairloom.data.file_names import safe_name
-from pairloom.data.readers.grid import unique_names
-from pairloom.data.readers.source import explained
+from pairloom.data.readers.headers import unique_names
+from pairloom.data.readers.opening import explained
 from pairloom.data.scratch import scratch_folder
 from pairloom.errors import InputError
 from pairloom.exchange import fingerprints, saved_clusters

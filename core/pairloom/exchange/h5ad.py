@@ -9,7 +9,7 @@ import pandas as pd
 from pairloom.data import Dataset, Role, Schema, h5ad
 from pairloom.data.cells import number_matrix
 from pairloom.data.ids import naming_column
-from pairloom.data.readers.source import explained
+from pairloom.data.readers.opening import explained
 from pairloom.data.scratch import scratch_folder
 from pairloom.errors import InputError
 

@@ -9,7 +9,7 @@ from xlsxwriter.exceptions import XlsxWriterException
 from xlsxwriter.worksheet import Worksheet
 
 from pairloom.data.original import Sheet
-from pairloom.data.readers.source import explained
+from pairloom.data.readers.opening import explained
 from pairloom.data.readers.workbooks import load_sheet, merged_ranges, number_formats, open_workbook
 from pairloom.errors import InputError
 from pairloom.exchange.excel import MAX_COLUMNS, Book, check_fits, new_book

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.stats import beta
 
 from pairloom.errors import InputError
-from pairloom.insight.geometry import members_by_cluster
+from pairloom.insight.centres import members_by_cluster
 
 TAIL = 0.025
 

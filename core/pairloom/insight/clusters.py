@@ -7,6 +7,7 @@ import numpy as np
 
 from pairloom.data import Dataset, Role, Schema, column_codes
 from pairloom.data.features.words import joined_text
+from pairloom.insight.centres import Centres, exemplars, members_by_cluster
 from pairloom.insight.contrast import (
     CategoryContrast,
     Keywords,
@@ -19,7 +20,6 @@ from pairloom.insight.contrast import (
     number_columns,
     strongest_traits,
 )
-from pairloom.insight.geometry import Centres, exemplars, members_by_cluster
 from pairloom.insight.hidden_label import shown_columns
 from pairloom.insight.row_cards import take_rows
 from pairloom.insight.shares import share_of_rows

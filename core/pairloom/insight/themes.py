@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.cluster.hierarchy import cut_tree, linkage
 
-from pairloom.insight.geometry import Centres
-from pairloom.insight.naming import name_groups, suggested_names
+from pairloom.insight.centres import Centres
+from pairloom.insight.suggested_names import name_groups, suggested_names
 from pairloom.project import Clustering, Snapshot
 
 LONGEST_BORROWED = 60

@@ -19,7 +19,7 @@ from pairloom.data import (
 )
 from pairloom.data.cells import is_missing, trimmed
 from pairloom.data.expression import Expression, expression_of
-from pairloom.encode.coded import coded
+from pairloom.encode.code_features import coded
 from pairloom.numeric.progress import Progress
 
 if TYPE_CHECKING:

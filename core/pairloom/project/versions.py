@@ -15,7 +15,7 @@ from pairloom.data import Schema, pack, unpack
 from pairloom.data.features.sentences import key_first_embeddings
 from pairloom.data.packing import MEANINGS
 from pairloom.data.picture_files import PictureFile, PictureSet, file_of, original_of
-from pairloom.data.readers.source import explained
+from pairloom.data.readers.opening import explained
 from pairloom.project.cache import content_key
 from pairloom.project.changes import MAX_SERIALS
 from pairloom.project.source import Source

@@ -9,8 +9,8 @@ from scipy import sparse
 from pairloom.data.cells import column_numbers
 from pairloom.data.dataset import Dataset
 from pairloom.data.features.blank import blank_among
-from pairloom.data.features.blocks import SAMPLE_ROWS, Encoder, Fitted, content_order, sample_rows
 from pairloom.data.features.categories import fit_categories
+from pairloom.data.features.fitted import SAMPLE_ROWS, Encoder, Fitted, content_order, sample_rows
 from pairloom.data.features.genes import compares_genes, fit_genes
 from pairloom.data.features.numbers import fit_numbers
 from pairloom.data.features.objects import fit_objects

@@ -5,8 +5,8 @@ import pandas as pd
 
 from pairloom.data.cells import column_codes, column_text, parse_numbers
 from pairloom.data.dataset import Dataset
-from pairloom.data.features.blocks import Encoder
 from pairloom.data.features.categories import Categories
+from pairloom.data.features.fitted import Encoder
 from pairloom.data.features.genes import Genes
 from pairloom.data.features.numbers import Numbers
 from pairloom.data.features.objects import Objects

@@ -6,7 +6,7 @@ import numpy as np
 
 from pairloom.data.cells import category_key, column_codes
 from pairloom.data.dataset import Dataset
-from pairloom.data.features.blocks import Fitted, left_out
+from pairloom.data.features.fitted import Fitted, left_out
 from pairloom.data.wording import counted, listed
 from pairloom.numeric.blocks import Matrix
 

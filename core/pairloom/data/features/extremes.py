@@ -95,7 +95,7 @@ class Fence:
         return self.centre + offsets * np.sqrt(self.reach * self.unit / np.abs(offsets))
 
 
-def tamed(values: np.ndarray) -> np.ndarray:
+def without_outliers(values: np.ndarray) -> np.ndarray:
     """Return a column with the median in place of its codes and far cells."""
     coded = np.isin(values, missing_codes(values))
     fence = Fence.around(values[~coded])

@@ -11,7 +11,7 @@ from pairloom.data.cells import number_matrix
 from pairloom.data.counts import LARGEST_LOG, are_logged
 from pairloom.data.dataset import Dataset
 from pairloom.data.expression import Expression, compared_expression, in_order
-from pairloom.data.features.blocks import Fitted, content_order
+from pairloom.data.features.fitted import Fitted, content_order
 from pairloom.data.schema import Schema
 from pairloom.data.wording import counted
 from pairloom.errors import InputError

@@ -9,7 +9,8 @@ import pandas as pd
 
 from pairloom.data.cells import column_numbers, hardly_varies, is_missing, sampled_numbers, trimmed
 from pairloom.data.dataset import Dataset
-from pairloom.data.features.blocks import (
+from pairloom.data.features.extremes import Fence, missing_codes, without, without_outliers
+from pairloom.data.features.fitted import (
     SAMPLE_ROWS,
     Fitted,
     left_out,
@@ -17,7 +18,6 @@ from pairloom.data.features.blocks import (
     scaling_report,
     share_a_scale,
 )
-from pairloom.data.features.extremes import Fence, missing_codes, tamed, without
 from pairloom.data.schema import Schema
 from pairloom.data.wording import counted, listed, quoted
 from pairloom.numeric.blocks import Matrix
@@ -179,7 +179,9 @@ def skewed_columns(dataset: Dataset, names: list[str]) -> list[str]:
     """Return the columns with a long tail of large values, which a log scale would even out."""
     rows = np.arange(0, dataset.n_rows, dataset.n_rows // SAMPLE_ROWS + 1)
     sample = _sample(dataset, names, rows).dropna(axis=1, how="all")
-    sample = pd.DataFrame({name: tamed(cells.to_numpy()) for name, cells in sample.items()})
+    sample = pd.DataFrame(
+        {name: without_outliers(cells.to_numpy()) for name, cells in sample.items()}
+    )
     lopsided = (sample.skew() > 2) & (sample.min() >= 0) & (sample.nunique() > 10)
     return sample.columns[lopsided].tolist()
 

@@ -9,12 +9,12 @@ import pandas as pd
 from pairloom.data.cells import column_text
 from pairloom.data.dataset import Dataset
 from pairloom.data.embeddings import PICTURES, Embeddings
-from pairloom.data.features.blocks import Fitted
+from pairloom.data.features.fitted import Fitted
 from pairloom.data.features.pictures import need_pictures
 from pairloom.data.models.catalogue import PICTURE_MODELS, Model
 from pairloom.data.models.running import Items, embed, embed_like
 from pairloom.data.picture_files import original_of
-from pairloom.data.readers.decoding import decode
+from pairloom.data.readers.picture_decoding import decode
 from pairloom.numeric.progress import Progress
 
 PICTURES_A_STEP = 8

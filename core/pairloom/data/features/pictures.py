@@ -8,8 +8,8 @@ import numpy as np
 
 from pairloom.data.cells import column_text
 from pairloom.data.dataset import Dataset
-from pairloom.data.features.blocks import Fitted
-from pairloom.data.readers.decoding import Levels, drawn_levels
+from pairloom.data.features.fitted import Fitted
+from pairloom.data.readers.picture_decoding import Levels, drawn_levels
 from pairloom.errors import InputError
 from pairloom.numeric.blocks import row_blocks
 from pairloom.numeric.progress import Progress

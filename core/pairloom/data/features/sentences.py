@@ -7,7 +7,7 @@ import pandas as pd
 
 from pairloom.data.dataset import Dataset
 from pairloom.data.embeddings import TEXT, Embeddings
-from pairloom.data.features.blocks import Fitted
+from pairloom.data.features.fitted import Fitted
 from pairloom.data.features.words import joined_text
 from pairloom.data.models.catalogue import (
     ENGLISH,

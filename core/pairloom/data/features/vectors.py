@@ -7,8 +7,8 @@ import pandas as pd
 from scipy import sparse
 
 from pairloom.data.dataset import Dataset
-from pairloom.data.features.blocks import Fitted, sample_rows, scaling_report, share_a_scale
-from pairloom.data.features.extremes import tamed
+from pairloom.data.features.extremes import without_outliers
+from pairloom.data.features.fitted import Fitted, sample_rows, scaling_report, share_a_scale
 from pairloom.data.features.numbers import Numbers, fit_numbers
 from pairloom.data.schema import Schema
 from pairloom.data.wording import counted
@@ -71,7 +71,7 @@ def fit_vectors(dataset: Dataset, vectors: Matrix, schema: Schema) -> Fitted:
         # An end that the sample has already would count twice, as if it had company.
         ends = np.where((ends[:, None] == sample).any(axis=1), fill, ends)
         cells = np.vstack([sample, ends])
-        ordinary = np.column_stack([tamed(column) for column in cells.T])
+        ordinary = np.column_stack([without_outliers(column) for column in cells.T])
         far, sample = bool((ordinary != cells).any()), ordinary[: len(sample)]
     deviations = sample.std(axis=0)
     deviations = deviations[deviations > 0]

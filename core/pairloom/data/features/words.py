@@ -9,7 +9,7 @@ from scipy import sparse
 
 from pairloom.data.cells import column_text, matches, trimmed
 from pairloom.data.dataset import Dataset
-from pairloom.data.features.blocks import Fitted
+from pairloom.data.features.fitted import Fitted
 from pairloom.data.texts import EMOJI, count_words, says_nothing
 from pairloom.data.wording import listed
 from pairloom.numeric.blocks import Matrix

@@ -18,14 +18,15 @@ from pairloom.data.readers.folders import Folder
 from pairloom.data.readers.json_tables import read_json
 from pairloom.data.readers.matrices import load_archive, load_array
 from pairloom.data.readers.metadata import with_metadata
+from pairloom.data.readers.opening import explained
+from pairloom.data.readers.options import ReadOptions
 from pairloom.data.readers.records import load_parquet, typed_dataset, with_range_index
 from pairloom.data.readers.sheets import SHEET_SUFFIXES, read_sheet
-from pairloom.data.readers.source import ReadOptions, explained
 from pairloom.data.readers.sparse_text import aligned, read_libsvm, read_matrix_market
 from pairloom.data.readers.tenx import read_tenx, tenx_files
-from pairloom.data.readers.text import open_unpacked, read_utf8
+from pairloom.data.readers.text_encoding import open_unpacked, read_utf8
 from pairloom.data.readers.thumbnails import picture_names, pictures_dataset, with_pictures
-from pairloom.data.readers.turning import turned_if_asked
+from pairloom.data.readers.transposing import transposed_if_asked
 from pairloom.data.readers.vector_columns import NO_COLUMN, with_spelled_vectors
 from pairloom.data.readers.weka import read_arff
 from pairloom.data.readers.workbooks import is_workbook
@@ -140,7 +141,7 @@ def _read_rows(path: Path, options: ReadOptions) -> Dataset:
     if not dataset.n_rows:
         raise InputError(f"{dataset.name} has no rows of data.")
     limits.check_shape(dataset.name, *dataset.table.shape)
-    dataset = turned_if_asked(dataset, options.transpose)
+    dataset = transposed_if_asked(dataset, options.transpose)
     if dataset.vectors is None and dataset.original.types is None:
         dataset = with_spelled_vectors(dataset, options)
     if dataset.vectors is not None:

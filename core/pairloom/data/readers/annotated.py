@@ -13,8 +13,9 @@ from pairloom.data import h5ad, limits
 from pairloom.data.dataset import Dataset
 from pairloom.data.original import Annotated
 from pairloom.data.readers.frames import frame_dataset
-from pairloom.data.readers.grid import unique_names
-from pairloom.data.readers.source import AmbiguousFileError, ReadOptions, explained
+from pairloom.data.readers.headers import unique_names
+from pairloom.data.readers.opening import explained
+from pairloom.data.readers.options import AmbiguousFileError, ReadOptions
 from pairloom.data.readers.tenx import read_tenx_hdf5
 from pairloom.data.readers.vector_columns import NO_COLUMN
 from pairloom.data.wording import counted, listed, quoted

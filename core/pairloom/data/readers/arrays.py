@@ -7,7 +7,7 @@ import pandas as pd
 
 from pairloom.data import limits
 from pairloom.data.dataset import Dataset
-from pairloom.data.readers.grid import unique_names
+from pairloom.data.readers.headers import unique_names
 from pairloom.data.readers.matrices import sparse_rows
 from pairloom.data.wording import listed, quoted
 from pairloom.errors import InputError

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from pairloom.data import cells
 from pairloom.data.dataset import Dataset
-from pairloom.data.readers.source import AmbiguousFileError
+from pairloom.data.readers.options import AmbiguousFileError
 from pairloom.data.wording import counted, quoted
 from pairloom.errors import InputError
 
@@ -81,7 +81,7 @@ def _evidence(column: pd.Series) -> Evidence:
 
 
 def _read_marks(column: pd.Series) -> Evidence:
-    text = cells.undressed(cells.trimmed(column))
+    text = cells.bare_numbers(cells.trimmed(column))
     doubtful = cells.matches(text, cells.EITHER_WAY)
     plain = cells.matches(text, cells.PLAIN_NUMBER)
     point = (plain & cells.matches(text, r"\.")) | cells.matches(text, cells.GROUPED_NUMBER)

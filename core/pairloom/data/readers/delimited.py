@@ -12,9 +12,9 @@ from pairloom.data import limits
 from pairloom.data.dataset import Dataset
 from pairloom.data.readers.decimals import with_decimal_marks
 from pairloom.data.readers.dialect import find_separator, head_rows, head_text, without_padding
-from pairloom.data.readers.grid import HEAD_ROWS, Header, find_header, skipped
+from pairloom.data.readers.headers import HEAD_ROWS, Header, find_header, skipped
+from pairloom.data.readers.options import AmbiguousFileError, ReadOptions
 from pairloom.data.readers.row_kinds import REMARK, Rows, pattern
-from pairloom.data.readers.source import AmbiguousFileError, ReadOptions
 from pairloom.data.readers.summaries import FOOT_ROWS
 from pairloom.data.readers.tidy import tidy_table
 from pairloom.data.wording import counted, quoted

@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from pairloom.data.readers.grid import HEAD_ROWS
+from pairloom.data.readers.headers import HEAD_ROWS
 from pairloom.data.wording import quoted
 from pairloom.errors import InputError
 

@@ -11,7 +11,7 @@ from zipfile import ZipInfo
 
 from pairloom.data import limits
 from pairloom.data.file_names import safe_name
-from pairloom.data.readers.source import explained, open_archive
+from pairloom.data.readers.opening import explained, open_archive
 
 UTF8_FLAG = 0x800
 SYSTEM_FILES = ("__macosx", "thumbs.db", "desktop.ini")

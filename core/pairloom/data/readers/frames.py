@@ -5,9 +5,9 @@ import pyarrow as pa
 
 from pairloom.data.dataset import Dataset
 from pairloom.data.readers.decimals import with_decimal_marks
-from pairloom.data.readers.grid import unique_names
+from pairloom.data.readers.headers import unique_names
+from pairloom.data.readers.options import ReadOptions
 from pairloom.data.readers.records import typed_dataset, with_range_index
-from pairloom.data.readers.source import ReadOptions
 
 
 def frame_dataset(name: str, frame: pd.DataFrame, options: ReadOptions) -> Dataset:

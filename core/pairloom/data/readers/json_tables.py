@@ -14,9 +14,9 @@ import pyarrow.json as arrow_json
 from pairloom.data import limits
 from pairloom.data.cells import cell_text
 from pairloom.data.dataset import Dataset
-from pairloom.data.readers.grid import unique_names
+from pairloom.data.readers.headers import unique_names
+from pairloom.data.readers.options import AmbiguousFileError, ReadOptions
 from pairloom.data.readers.records import flattened, spelled, typed_dataset
-from pairloom.data.readers.source import AmbiguousFileError, ReadOptions
 from pairloom.data.readers.vector_columns import holds_vectors
 from pairloom.data.wording import listed, quoted
 from pairloom.errors import InputError

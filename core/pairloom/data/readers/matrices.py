@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from pairloom.data import limits
-from pairloom.data.readers.source import open_archive
+from pairloom.data.readers.opening import open_archive
 from pairloom.errors import InputError
 
 

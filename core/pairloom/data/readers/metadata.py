@@ -7,8 +7,8 @@ import pandas as pd
 
 from pairloom.data.cells import column_text, plain_numbers
 from pairloom.data.dataset import Dataset
-from pairloom.data.readers.grid import unique_names
-from pairloom.data.readers.naming import is_row_index
+from pairloom.data.readers.headers import unique_names
+from pairloom.data.readers.picture_matching import is_row_index
 from pairloom.data.wording import counted, listed, quoted
 from pairloom.errors import InputError
 

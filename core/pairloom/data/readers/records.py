@@ -11,8 +11,8 @@ import pyarrow.parquet as pq
 from pairloom.data import limits
 from pairloom.data.dataset import Dataset
 from pairloom.data.original import Original
-from pairloom.data.readers.grid import unique_names
-from pairloom.data.readers.source import ReadOptions
+from pairloom.data.readers.headers import unique_names
+from pairloom.data.readers.options import ReadOptions
 from pairloom.data.readers.vector_columns import holds_vectors, is_text, vector_column, with_vectors
 
 

@@ -15,8 +15,9 @@ from pairloom.data.cells import cell_text
 from pairloom.data.dataset import Dataset
 from pairloom.data.original import Sheet
 from pairloom.data.readers.decimals import with_decimal_marks
-from pairloom.data.readers.grid import HEAD_ROWS, find_header
-from pairloom.data.readers.source import ReadOptions, explained
+from pairloom.data.readers.headers import HEAD_ROWS, find_header
+from pairloom.data.readers.opening import explained
+from pairloom.data.readers.options import ReadOptions
 from pairloom.data.readers.tidy import tidy_table
 from pairloom.data.readers.workbooks import (
     is_workbook,

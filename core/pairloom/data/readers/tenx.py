@@ -13,8 +13,8 @@ from scipy import sparse
 
 from pairloom.data import limits
 from pairloom.data.readers.folders import Folder
-from pairloom.data.readers.source import explained
-from pairloom.data.readers.text import open_unpacked, read_utf8
+from pairloom.data.readers.opening import explained
+from pairloom.data.readers.text_encoding import open_unpacked, read_utf8
 from pairloom.data.scratch import scratch_folder
 from pairloom.data.wording import counted, listed
 from pairloom.errors import InputError

@@ -20,10 +20,10 @@ from pairloom.data.cells import column_text
 from pairloom.data.dataset import Dataset
 from pairloom.data.network_shares import note_given
 from pairloom.data.picture_files import PictureFile, PictureSet
-from pairloom.data.readers.decoding import IMAGE_SUFFIXES, Decoded, Levels, decode
 from pairloom.data.readers.folders import Folder
-from pairloom.data.readers.naming import PictureNames
-from pairloom.data.readers.source import explained
+from pairloom.data.readers.opening import explained
+from pairloom.data.readers.picture_decoding import IMAGE_SUFFIXES, Decoded, Levels, decode
+from pairloom.data.readers.picture_matching import PictureNames
 from pairloom.data.wording import counted, listed, quoted
 from pairloom.errors import InputError
 

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from pairloom.data.cells import is_numeric, matches, parse_numbers
 from pairloom.data.dataset import Dataset
-from pairloom.data.readers.source import AmbiguousFileError, ReadOptions
+from pairloom.data.readers.options import AmbiguousFileError, ReadOptions
 from pairloom.data.wide import arrow_columns
 from pairloom.data.wording import counted, listed, quoted
 from pairloom.errors import InputError

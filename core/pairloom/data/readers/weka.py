@@ -7,8 +7,8 @@ import pandas as pd
 from pairloom.data import limits
 from pairloom.data.cells import cell_text
 from pairloom.data.dataset import Dataset
-from pairloom.data.readers.grid import unique_names
-from pairloom.data.readers.source import explained
+from pairloom.data.readers.headers import unique_names
+from pairloom.data.readers.opening import explained
 
 ATTRIBUTE = re.compile(
     r"""(?im)^[ \t]*@attribute[ \t]+('(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|[^\s{]+)[ \t]*"""

@@ -15,7 +15,7 @@ from python_calamine import (
 )
 
 from pairloom.data import limits
-from pairloom.data.readers.source import explained, open_archive
+from pairloom.data.readers.opening import explained, open_archive
 
 OLD_EXCEL_MAGIC = b"\xd0\xcf\x11\xe0"
 ZIP_MAGIC = b"PK\3\4"

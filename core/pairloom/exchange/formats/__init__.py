@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from pairloom.constraints.pairs import components
+from pairloom.data.readers.opening import explained
 from pairloom.data.readers.sheets import SHEET_SUFFIXES
-from pairloom.data.readers.source import explained
-from pairloom.data.readers.text import read_utf8
+from pairloom.data.readers.text_encoding import read_utf8
 from pairloom.errors import InputError
 from pairloom.exchange.formats import documents, lines, matrix, names, sheet
 from pairloom.exchange.formats.pair_file import PairFile, check_size

@@ -14,9 +14,9 @@ from pairloom.data.wording import counted
 from pairloom.exchange.report import drawing
 from pairloom.insight.audit import latest_verdict
 from pairloom.insight.clusters import ClusterProfile, describe_clusters
-from pairloom.insight.naming import suggested_names
 from pairloom.insight.row_cards import row_card
 from pairloom.insight.shares import percent, share_of_rows
+from pairloom.insight.suggested_names import suggested_names
 from pairloom.insight.themes import given_themes
 from pairloom.project import Kind, Project
 from pairloom.project.overlap import agreement

@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from pairloom.insight.clusters import ClusterProfile, describe_clusters
-from pairloom.insight.naming import suggested_names
+from pairloom.insight.suggested_names import suggested_names
 from pairloom.project import Snapshot
 from pairloom.ui.clusters.arrangement import ORDERS, arrangement
 from pairloom.ui.clusters.card import cluster_card, take_suggestions

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from pairloom.insight.clusters import ClusterProfile
 from pairloom.insight.contrast import Trait
-from pairloom.insight.naming import suggested_names
 from pairloom.insight.row_cards import row_card, row_values
 from pairloom.insight.shares import percent
+from pairloom.insight.suggested_names import suggested_names
 from pairloom.project import Project, Snapshot
 from pairloom.ui.markup import Html, join, tag
 from pairloom.ui.palette import cluster_colour

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from pairloom.insight.clusters import describe_clusters
-from pairloom.insight.naming import suggested_names
+from pairloom.insight.suggested_names import suggested_names
 from pairloom.project import Commands
 from pairloom.project.describing import MAX_DESCRIPTION
 from pairloom.project.shaping import MAX_NAME

@@ -6,8 +6,8 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from pairloom.insight.naming import suggested_names
 from pairloom.insight.shares import percent, share_of_rows
+from pairloom.insight.suggested_names import suggested_names
 from pairloom.insight.themes import Theme, given_themes, suggest_themes, usual_count
 from pairloom.project import Snapshot
 from pairloom.project.shaping import MAX_NAME

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import streamlit as st
 
-from pairloom.insight.naming import suggested_names
+from pairloom.insight.suggested_names import suggested_names
 from pairloom.insight.themes import given_themes
 from pairloom.project import ASIDE, Snapshot
 from pairloom.ui.frame import Visit

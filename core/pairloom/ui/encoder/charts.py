@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from pairloom.encode.agreement import co_association
+from pairloom.encode.ensemble_scores import co_association
 from pairloom.encode.labels import sample_rows
 from pairloom.encode.summary import Summary
 from pairloom.encode.verdict import GUIDED, LEARNED, PCA, PLAIN, RAW

@@ -6,7 +6,7 @@ from typing import IO
 import pandas as pd
 import streamlit as st
 
-from pairloom.encode.output import code_tables, write_npz
+from pairloom.encode.code_files import code_tables, write_npz
 from pairloom.encode.study import Study
 from pairloom.encode.summary import Summary
 from pairloom.exchange.tables import write_table

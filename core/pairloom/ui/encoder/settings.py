@@ -7,7 +7,7 @@ import numpy as np
 import streamlit as st
 
 from pairloom.data import Role, column_codes
-from pairloom.encode.coded import uncoded
+from pairloom.encode.code_features import uncoded
 from pairloom.encode.encoder import CHOICES
 from pairloom.encode.labels import Labels
 from pairloom.encode.recipes import RECIPES, SPARE_CLUSTERS, settings_for

@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 from pairloom.constraints import PairSet
 from pairloom.data import FEATURE_ROLES, Role
 from pairloom.data.models.catalogue import check_text_model
-from pairloom.encode.coded import uncoded
+from pairloom.encode.code_features import uncoded
 from pairloom.encode.study import Plan, Study, run_study, run_study_without
 from pairloom.encode.summary import Summary
 from pairloom.errors import InputError

@@ -17,7 +17,7 @@ from pairloom.data.file_names import safe_name
 from pairloom.data.original import Annotated
 from pairloom.data.readers import ARRAY_SUFFIXES
 from pairloom.data.readers.tenx import tenx_files
-from pairloom.data.readers.turning import seems_turned
+from pairloom.data.readers.transposing import seems_turned
 from pairloom.data.readers.vector_columns import NO_COLUMN
 from pairloom.data.scratch import scratch_folder, sweep
 from pairloom.data.wording import listed

@@ -4,7 +4,7 @@ import logging
 import time
 
 from pairloom.errors import InputError
-from pairloom.insight.naming import suggested_names
+from pairloom.insight.suggested_names import suggested_names
 from pairloom.insight.trend import Trend
 from pairloom.project import Project, Snapshot
 from pairloom.project.background import Background

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
-from pairloom.insight.pair_table import as_pairs, pair_table, search_pairs
+from pairloom.insight.pair_listing import as_pairs, pair_table, search_pairs
 from pairloom.project import Snapshot
 from pairloom.ui.frame import Visit, go
 from pairloom.ui.page_parts import current_page, empty_state, heading, load_styles, save

@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pairloom.insight.pair_table import as_pairs
+from pairloom.insight.pair_listing import as_pairs
 from pairloom.project import Commands, Pair, Project, Snapshot
 from pairloom.project.cache import content_key
 from pairloom.ui.frame import Visit, go

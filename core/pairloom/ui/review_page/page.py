@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from pairloom.errors import InputError
-from pairloom.insight.naming import suggested_names
 from pairloom.insight.review_order import least_sure_first, review_order
+from pairloom.insight.suggested_names import suggested_names
 from pairloom.project import Commands, Project, Snapshot
 from pairloom.project.reviewing import Corrections
 from pairloom.ui.inbox import UNKNOWN, Event

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from pairloom.insight.column_values import Column, column_of
-from pairloom.insight.naming import suggested_names
 from pairloom.insight.row_query import CLUSTER, COLUMN, STATE, THEME, Matches
+from pairloom.insight.suggested_names import suggested_names
 from pairloom.project import Project
 from pairloom.ui.markup import Content, Html, join, tag
 from pairloom.ui.row_browser.view import listed_columns

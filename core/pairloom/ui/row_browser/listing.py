@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pairloom.insight.naming import suggested_names
 from pairloom.insight.row_query import CLUSTER, COLUMN, ROW, SURE
+from pairloom.insight.suggested_names import suggested_names
 from pairloom.project import ASIDE, Project, Snapshot
 from pairloom.ui.markup import Content, Html, join, tag
 from pairloom.ui.row_browser.view import listed_columns

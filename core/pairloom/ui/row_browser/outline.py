@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from pairloom.insight.column_values import partly_filled
 from pairloom.insight.hidden_label import shown_ids
-from pairloom.insight.naming import suggested_names
 from pairloom.insight.row_query import RowQuery
+from pairloom.insight.suggested_names import suggested_names
 from pairloom.project import Project, Snapshot
 from pairloom.project.shaping import MAX_NAME
 from pairloom.ui.markup import Html, button, join, tag

@@ -10,7 +10,7 @@ import chardet
 import numpy as np
 
 from pairloom.data import limits
-from pairloom.data.readers.source import AmbiguousFileError
+from pairloom.data.readers.options import AmbiguousFileError
 
 GZIP_MAGIC = b"\x1f\x8b"
 BLOCK_BYTES = 1 << 22

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 import pandas as pd
 
 from pairloom.data.cells import trimmed
-from pairloom.data.readers.decoding import IMAGE_SUFFIXES
-from pairloom.data.readers.source import AmbiguousFileError
+from pairloom.data.readers.options import AmbiguousFileError
+from pairloom.data.readers.picture_decoding import IMAGE_SUFFIXES
 from pairloom.data.wording import listed
 
 SAMPLE_ROWS = 500

@@ -8,7 +8,7 @@ import pandas as pd
 
 from pairloom.data.cells import column_text, is_missing, parse_numbers, trimmed
 from pairloom.data.dataset import Dataset
-from pairloom.data.readers.grid import unique_names
+from pairloom.data.readers.headers import unique_names
 from pairloom.data.texts import name_words
 from pairloom.data.wording import counted, listed
 from pairloom.errors import InputError
@@ -24,7 +24,7 @@ GENE_DETAILS = r"chr|chrom(osome)?|start|end|strand|(gene |effective )?length|en
 """What tools such as featureCounts write between a gene's name and the samples."""
 
 
-def turned_if_asked(dataset: Dataset, transpose: bool | None) -> Dataset:
+def transposed_if_asked(dataset: Dataset, transpose: bool | None) -> Dataset:
     if transpose:
         return _turned(dataset)
     if transpose is None and seems_turned(dataset):

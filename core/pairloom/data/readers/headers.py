@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from pairloom.data.readers.options import AmbiguousFileError
 from pairloom.data.readers.row_kinds import Row, Rows, Samples, are_units, filled, read_cells
-from pairloom.data.readers.source import AmbiguousFileError
 from pairloom.data.wording import counted, quoted
 
 HEAD_ROWS = 60
