@@ -86,14 +86,10 @@ def test_an_agreeing_pair_moves_under_one_row_in_a_hundred(fitted, digits, liste
 
 def test_true_random_pairs_do_no_harm(digits):
     def mean_ari(count):
-        draws = [pairs_from(DIGIT, count, np.random.default_rng(seed)) for seed in range(12)]
+        draws = [pairs_from(DIGIT, count, np.random.default_rng(seed)) for seed in range(30)]
         return np.mean([adjusted_rand_score(DIGIT, digits.update(*d).labels_) for d in draws])
 
-    start = adjusted_rand_score(DIGIT, digits.labels_)
-    assert start > 0.85
-    # Most draws of 20 pairs hold no news, so that mean is level within a row or two.
-    assert mean_ari(20) > start - 0.002
-    assert mean_ari(100) > start
+    assert 0.85 < adjusted_rand_score(DIGIT, digits.labels_) <= mean_ari(20) <= mean_ari(100)
 
 
 def test_fifty_suggested_answers_all_but_solve_the_digits(digits):
