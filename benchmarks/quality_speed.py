@@ -16,9 +16,11 @@ from pathlib import Path
 
 import numpy as np
 from measuring import print_table, seconds, spread, true_pairs
+from pynndescent import NNDescent
 from sklearn.cluster import KMeans, SpectralClustering
 
 from pairloom import LocalClustering
+from pairloom.graph.neighbours import nearest_neighbours
 from pairloom.numeric.reduce import principal_components
 
 MANY = 8  # more than the likely slips, which are asked about with no search
@@ -49,6 +51,14 @@ def rows(X: np.ndarray, y: np.ndarray) -> Iterator[list[str]]:
         LocalClustering(10, random_state=turn).fit(X)
 
     yield side_by_side("`fit`", fit, "`SpectralClustering`, amg", spectral, 3)
+    NNDescent(X[:5000], n_neighbors=15)  # compiles
+    yield side_by_side(
+        "The map's neighbour graph",
+        lambda turn: nearest_neighbours(X, 14, turn),
+        "pynndescent",
+        lambda turn: NNDescent(X, n_neighbors=15),
+        3,
+    )
     for n_clusters, n_pairs, turns in ((10, 200, 21), (150, 200, 5), (10, 5000, 9), (150, 5000, 3)):
         model = copy(fitted).update(n_clusters=n_clusters)
         pairs = [true_pairs(y, n_pairs, turn) for turn in range(turns)]
