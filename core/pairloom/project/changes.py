@@ -53,6 +53,12 @@ class Kind(StrEnum):
     REDO = auto()
 
 
+ANSWERS = {Kind.PAIR, Kind.ANSWER, Kind.FLIP, Kind.CONFIRM, Kind.REMOVE}
+ANSWERS |= {Kind.LABEL, Kind.NONE_OF, Kind.REVIEW, Kind.SIGN_OFF}
+"""The edits that are about a few rows or one cluster, and ask for no fresh guesses elsewhere."""
+ANSWERED = "answered"
+
+
 # These add up to a `State`, and name rows by id. Undo leaves them out.
 
 
@@ -238,6 +244,11 @@ class Edit:
             or (isinstance(change, Amend) and change.note is None)
             for change in self.changes
         )
+
+    def calling(self, unsettled: object) -> list[Status]:
+        """Return what this edit leaves the engine to do, given what it had to do before."""
+        only_answers = self.kind in ANSWERS and unsettled is not True
+        return [Status("unsettled", ANSWERED if only_answers else True)] * self.calls_engine
 
 
 @dataclass(frozen=True)

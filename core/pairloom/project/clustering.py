@@ -8,7 +8,7 @@ import pandas as pd
 
 from pairloom.cluster.estimator import MAX_CLUSTERS
 from pairloom.constraints import PairSet
-from pairloom.project.changes import Change, Edit, Status
+from pairloom.project.changes import ANSWERED, Change, Edit
 from pairloom.project.pair_table import LocatedPairs, PairTable
 from pairloom.project.pairs import Conflict, Pair, pair_key, rows_of
 from pairloom.project.partition import NONE, NOVEL, OLD, Partition
@@ -44,7 +44,7 @@ class Clustering:
     def edited(self, changes: Sequence[Change], author: str = "") -> "Clustering":
         """Return what these changes would give, before the engine responds. Nothing is stored."""
         edit, partition = Edit(-1, author, "", "", tuple(changes)), self.partition.copy()
-        partition.apply([*changes, *[Status("unsettled", True)] * edit.calls_engine])
+        partition.apply([*changes, *edit.calling(partition.status["unsettled"])])
         return self.followed_by(-1, self.state.after([edit]), partition)
 
     def is_same_work(self, other: "Clustering") -> bool:
@@ -203,6 +203,11 @@ class Clustering:
     @property
     def unsettled(self) -> bool:
         return bool(self.partition.status["unsettled"])
+
+    @property
+    def only_answered(self) -> bool:
+        """Whether the engine has answers to respond to, and no request to guess afresh."""
+        return self.partition.status["unsettled"] == ANSWERED
 
     @cached_property
     def due(self) -> np.ndarray:

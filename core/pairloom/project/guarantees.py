@@ -33,6 +33,32 @@ class Proposal:
         self.labels[barred] = self.before[barred]
         self.labels[homeless] = np.array(self.spares, int)[which]
 
+    def spare_bystanders(self) -> None:
+        """Once work has begun, an answer does not cut afresh what nobody has said anything about.
+
+        Rows go to and from the clusters that hold work. But guesses are not re-cut among
+        themselves, and a name does not lose most of its rows to one.
+        """
+        now, before, proposed = self.now, self.before, self.labels
+        paired = now.pair_set.rows
+        worked = np.unique([NONE, *now.kept, *before[paired], *proposed[paired]])
+        in_guess = ~np.isin(proposed, worked) & (before != NONE)
+        sizes = np.bincount(before + 1)
+        mostly = np.flatnonzero(2 * np.bincount(before[in_guess] + 1, minlength=len(sizes)) > sizes)
+        spared = np.setdiff1d(mostly - 1, np.setdiff1d(worked, list(now.names)))
+        back = in_guess & np.isin(before, spared)
+        labels = np.where(back, before, proposed)
+        # A guess that is mostly taken back hands its other rows to where most of it went.
+        for guess in np.unique(proposed[back & (proposed != before)]).tolist():
+            rows = proposed == guess
+            if 2 * np.count_nonzero(back & rows) > np.count_nonzero(rows):
+                labels[rows & ~back & self.free] = commonest(labels[rows & back])
+        count, offered = (
+            np.count_nonzero(np.bincount(each + 1)[1:]) for each in (labels, proposed)
+        )
+        if now.n_clusters in ("auto", count) or count == offered:
+            self.labels = labels
+
     def stop_drift(self, model: LocalClustering, but: Collection[int] = ()) -> None:
         """Most of a cluster's home rows stay in it, and with its pinned rows stay most of it.
 

@@ -17,7 +17,6 @@ from pairloom.project.changes import (
     PartitionChange,
     Rekey,
     Result,
-    Status,
     UseData,
     ids_in,
     with_ids,
@@ -145,7 +144,7 @@ class Log:
     def _record(self, edit: Edit) -> None:
         self.revision, self.last_author = edit.seq, edit.author
         self._last_seen[self._standing] = position = self.position
-        calling = [Status("unsettled", True)] if edit.calls_engine else []
+        calling = edit.calling(self.partition.status["unsettled"])
         self._opposites.append(opposites := self.partition.apply([*edit.changes, *calling]))
         if edit.kind in REWRITING or not all(isinstance(c, PairChange) for c in edit.changes):
             self.arranged_at = self.position

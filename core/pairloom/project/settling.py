@@ -33,6 +33,8 @@ def _rearranged(
     model = Teaching.from_work(now, model.blank_).given_to(model)
     proposal = Proposal(draft, _numbered(draft, model), ~now.aside, model.embedding_)
     proposal.close_locked()
+    if now.only_answered and now.kept:
+        proposal.spare_bystanders()
     proposal.stop_drift(model, but=growing)
     proposal.honour_pairs()
     if now.n_clusters != "auto":

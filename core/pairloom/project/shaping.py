@@ -73,8 +73,10 @@ def split(draft: Draft, view: Snapshot, cluster: int) -> None:
     now, rows = draft.now, _unlocked(draft, cluster)
     groups, pinned = now.pair_set.group_of(rows), now.pinned[rows]
     side, sure = _halves(view, rows, groups)
-    voters = side[pinned] if pinned.any() else side
-    leaving = side != np.bincount(voters).argmax()
+    # A row that was moved in is no example of the name: the engine had it elsewhere.
+    voters = now.labelled[rows] if cluster in now.names else pinned
+    votes, sizes = (np.bincount(each, minlength=2) for each in (side[voters], side))
+    leaving = side != np.lexsort((-sizes, -votes))[0]
     leaving &= ~pinned & ~np.isin(groups, groups[pinned & (groups >= 0)])
     if not leaving.any():
         raise InputError(
@@ -170,7 +172,7 @@ def members(draft: Draft, cluster: int) -> np.ndarray:
 
 def _unlocked(draft: Draft, cluster: int) -> np.ndarray:
     if cluster in draft.now.locked:
-        raise InputError(f"{draft.now.name_of(cluster)} is locked. Unlock it first.")
+        raise InputError(f"{draft.now.name_of(cluster)} is signed off. Reopen it first.")
     return members(draft, cluster)
 
 

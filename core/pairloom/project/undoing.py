@@ -25,7 +25,7 @@ def around_later_edits(log: Log, now: Clustering, edit: Edit, undo: bool) -> Par
     moved = np.flatnonzero(after.labels != now.labels)
     broken = after.under(_unsettled(result)).sorted_pairs.rows_broken_by(after.labels)
     result.columns["due"][now.source.serials[np.intersect1d(moved, broken)]] = 1
-    result.status["unsettled"] |= edit.calls_engine
+    result.status["unsettled"] = edit.calls_engine or result.status["unsettled"]
     if ByHand() in edit.changes and start.status["added"] != goal.status["added"]:
         result.status["added"] += len(after.sizes) - len(now.sizes)
     return result
@@ -66,7 +66,7 @@ def _check(now: Clustering, after: Clustering, start: Partition, later: set[int]
     for cluster in np.union1d(now.labels[changed], after.labels[changed]).tolist():
         name, mark = now.name_of(cluster), after.partition.mark(cluster)
         if mark.locked and cluster in now.locked and not start.mark(cluster).locked:
-            raise InputError(f"That would change {name}, which has been locked since.")
+            raise InputError(f"That would change {name}, which has been signed off since.")
         if cluster in later and cluster in now.kept and cluster not in after.sizes:
             raise InputError(f"That would remove {name}, which someone has worked on since.")
     if len(set(after.names.values())) < len(after.names):
