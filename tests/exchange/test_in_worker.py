@@ -7,7 +7,7 @@ from functools import partial
 import pandas as pd
 
 from pairloom.data import load_example
-from pairloom.exchange.in_worker import write_in_worker
+from pairloom.exchange.in_worker import reopening, write_in_worker
 from pairloom.exchange.rows import export_rows
 from pairloom.project import Commands, Library
 
@@ -18,7 +18,7 @@ def test_a_worker_writes_what_the_server_would_with_the_latest_click(home):
     with closing(Library(home)) as library:
         project = library.create(*load_example("wine"), 3)
         Commands(project, "Ann").label([0, 170], "odd")
-        write_in_worker(library, write, project, there)
+        write_in_worker(reopening(library, project, write), there)
         write(project, here)
     pd.testing.assert_frame_equal(rows := read(there), read(here))
     assert rows["cluster_name"][170] == "odd"

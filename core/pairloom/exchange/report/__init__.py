@@ -19,16 +19,17 @@ from pairloom.insight.shares import percent, share_of_rows
 from pairloom.insight.suggested_names import suggested_names
 from pairloom.insight.themes import given_themes
 from pairloom.project import Kind, Project
+from pairloom.project.derived import Layout
 from pairloom.project.overlap import agreement
 
 MAX_LISTED_PAIRS = 200
 N_PICTURES, N_TEXTS, PICTURE_SIZE = 8, 3, 96
 
 
-def render_report(project: Project, colour: drawing.Colour) -> str:
-    """The project as it stands, on the best map so far. `colour` gives each cluster's colour."""
+def render_report(project: Project, colour: drawing.Colour, layout: Layout | None = None) -> str:
+    """The project as it stands, on `layout` or the best map so far, in each cluster's `colour`."""
     after = project.snapshot()
-    source, before, layout = after.source, after.without_pairs, project.layout()
+    source, before, layout = after.source, after.without_pairs, layout or project.layout()
     encoder = project.get_result("encoder")
     if encoder and source.key not in (encoder["data_key"], *encoder.get("recoded_keys", ())):
         encoder = None  # it describes data since replaced

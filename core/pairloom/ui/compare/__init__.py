@@ -1,6 +1,7 @@
 """The Compare page: what tells two clusters, themes or selections apart."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -13,7 +14,7 @@ from pairloom.project import Project, Snapshot
 from pairloom.project.cache import content_key
 from pairloom.ui.compare.sides import Side, choose_sides
 from pairloom.ui.compare.table import marker_table
-from pairloom.ui.export.files import download, stem
+from pairloom.ui.export.files import apart_if, download, stem
 from pairloom.ui.frame import Visit
 from pairloom.ui.markup import Html, tag
 from pairloom.ui.page_parts import current_page, empty_state, heading, load_styles
@@ -23,6 +24,7 @@ from pairloom.ui.state import remember
 from pairloom.ui.text import counted, plain
 
 PER_PAGE, PICTURES = 12, 24
+QUICK_MARKERS = 100
 HINT = "To compare two selections, open this page with one, then select other rows and come back."
 
 
@@ -55,7 +57,7 @@ def compare_page(visit: Visit) -> None:
         )
         first_only = st.toggle("Only those higher in the first", key="higher-in-first")
         st.space("stretch")
-        _downloads(visit, comparison, names)
+        _downloads(comparison, names)
     wanted = markers["marker"].str.contains((query or "").strip(), case=False, regex=False)
     markers = markers[wanted & ((markers["effect"] > 0) | (not first_only))]
     part, page_chooser = current_page(len(markers), PER_PAGE, f"{names} {query} {first_only}")
@@ -84,12 +86,13 @@ def _comparison(snapshot: Snapshot, a: Side, b: Side) -> Comparison:
     return latest[key]
 
 
-def _downloads(visit: Visit, comparison: Comparison, names: tuple[str, str]) -> None:
+def _downloads(comparison: Comparison, names: tuple[str, str]) -> None:
     start = stem(f"{names[0]} vs {names[1]} ")
 
     def button(label: str, name: str, write: Callable[..., None]) -> None:
         file_name, key = f"{start}-{name}.csv", f"download-{name}"
-        download(visit, label, file_name, lambda _, file: write(comparison, names, file), key=key)
+        long = len(comparison.markers) > QUICK_MARKERS
+        download(label, file_name, apart_if(long, partial(write, comparison, names)), key=key)
 
     button("Marker table", "markers", write_markers)
     button("Distributions", "distributions", write_distributions)

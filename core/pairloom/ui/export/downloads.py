@@ -13,9 +13,10 @@ from pairloom.exchange.project_file import write_project
 from pairloom.exchange.report import render_report
 from pairloom.exchange.rows import export_clusters
 from pairloom.project import Project
+from pairloom.project.derived import Layout
 from pairloom.project.implied import asserted_pairs
 from pairloom.project.library import SUFFIX
-from pairloom.ui.export.files import download, row_downloads, stem
+from pairloom.ui.export.files import download, from_project, row_downloads, stem, takes_long
 from pairloom.ui.frame import Visit
 from pairloom.ui.palette import cluster_colour
 from pairloom.ui.text import counted
@@ -26,6 +27,7 @@ PREVIEW_PAIRS = 6
 def common_downloads(visit: Visit) -> None:
     snapshot, name = visit.project.snapshot(), stem(visit.project.name)
     asserted = asserted_pairs(snapshot)
+    made = partial(from_project, visit, long=takes_long(snapshot))
     n_must = sum(pair.same for pair in asserted)
     rows, *pictures, pairs = st.columns(2 + has_picture_files(snapshot), border=True)
     with rows:
@@ -39,10 +41,9 @@ def common_downloads(visit: Visit) -> None:
         with place:
             _card("Your pictures, sorted", folders_caption(snapshot))
             download(
-                visit,
                 "Pictures in folders",
                 f"{name}-folders.zip",
-                lambda project, file: write_folders(project.snapshot(), file),
+                made(_write_folders),
                 type="primary",
                 key="folders",
             )
@@ -51,32 +52,37 @@ def common_downloads(visit: Visit) -> None:
             "Your pairs",
             f"{counted(n_must, 'must-link')} and "
             f"{counted(len(asserted) - n_must, 'cannot-link')}, by row id, with authors and "
-            "notes. Labels, moves and locks count as the pairs that they imply. "
+            "notes. Labels, moves and sign-offs count as the pairs that they imply. "
             + " ".join(left_out(snapshot, "csv")),
         )
         download(
-            visit,
             "Pairs CSV",
             f"{name}-pairs.csv",
-            partial(write_pairs, format="csv"),
+            made(partial(write_pairs, format="csv")),
             key="pairs",
         )
 
     report, clusters, project = st.columns(3, border=True)
     with report:
         _card("Report", "Maps, clusters and methods on one page. Opens offline.")
-        download(visit, "Report", f"{name}-report.html", _write_report, key="report")
+
+        def write_report(file: IO[bytes]) -> None:
+            made(partial(_write_report, visit.project.layout()))(file)  # or a worker draws its own
+
+        download("Report", f"{name}-report.html", write_report, key="report")
     with clusters:
         _card("Table of clusters", "Names and sizes. Import it to carry the names elsewhere.")
-        download(visit, "Clusters CSV", f"{name}-clusters.csv", export_clusters, key="clusters")
+        download("Clusters CSV", f"{name}-clusters.csv", made(export_clusters), key="clusters")
     with project:
         _card("Whole project", "Data, pairs and history, to open on another computer.")
-        download(visit, "Project file", name + SUFFIX, write_project, key="project")
+        copy = from_project(visit, write_project, long=False)  # SQLite's work, not Python's
+        download("Project file", name + SUFFIX, copy, key="project")
 
 
 @st.fragment
 def other_formats(visit: Visit) -> None:
     snapshot, name = visit.project.snapshot(), stem(visit.project.name)
+    made = partial(from_project, visit, long=takes_long(snapshot))
     choice, preview = st.columns([2, 3], gap="medium")
     with choice:
         chosen = st.selectbox("Format", FORMATS, 1, lambda key: FORMATS[key].title)
@@ -87,7 +93,7 @@ def other_formats(visit: Visit) -> None:
             + (
                 f"Rows are counted from {format.base}, so the ZIP adds their ids and features."
                 if by_row
-                else "The ZIP adds the clusters, names and locks, and can be imported as one file."
+                else "The ZIP adds the clusters, names and sign-offs, and imports as one file."
             )
         )
         asserted = asserted_pairs(snapshot)
@@ -95,17 +101,15 @@ def other_formats(visit: Visit) -> None:
         files = format.write(first, snapshot.ids if by_row else snapshot.ids[:3])
         with st.container(horizontal=True, gap="xsmall"):
             download(
-                visit,
                 "ZIP",
                 f"{name}-{chosen}.zip",
-                lambda project, file: write_bundle(project, chosen, file),
+                made(partial(_write_bundle, chosen)),
                 key="bundle",
             )
             if len(files) == 1:
                 file_name = f"{name}-{chosen}-{next(iter(files))}"
-                download(
-                    visit, "Pairs only", file_name, partial(write_pairs, format=chosen), key="bare"
-                )
+                write = made(partial(write_pairs, format=chosen))
+                download("Pairs only", file_name, write, key="bare")
         for note in left_out(snapshot, chosen):
             st.caption(note)
     if not asserted:
@@ -124,5 +128,13 @@ def _card(title: str, blurb: str) -> None:
         st.caption(blurb)
 
 
-def _write_report(project: Project, file: IO[bytes]) -> None:
-    file.write(render_report(project, cluster_colour).encode())
+def _write_folders(project: Project, file: IO[bytes]) -> None:
+    write_folders(project.snapshot(), file)
+
+
+def _write_bundle(format: str, project: Project, file: IO[bytes]) -> None:
+    write_bundle(project, format, file)
+
+
+def _write_report(layout: Layout, project: Project, file: IO[bytes]) -> None:
+    file.write(render_report(project, cluster_colour, layout).encode())

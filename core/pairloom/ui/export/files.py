@@ -4,7 +4,7 @@ import codecs
 import io
 import re
 from functools import partial
-from typing import Any, Literal
+from typing import IO, Any, Literal
 
 import pyarrow as pa
 import streamlit as st
@@ -13,22 +13,50 @@ from pairloom.data import Dataset
 from pairloom.data.wide import arrow_columns
 from pairloom.errors import InputError
 from pairloom.exchange.excel import check_fits
-from pairloom.exchange.in_worker import Writer, write_in_worker
+from pairloom.exchange.in_worker import ProjectWriter, Writer, reopening, write_in_worker
 from pairloom.exchange.rows import ADDED, export_rows, usual_kind
+from pairloom.project import Clustering
 from pairloom.ui.frame import Visit
 from pairloom.ui.text import plain
 
-QUICK_EXCEL_CELLS = 500_000
-"""About two seconds of work, and so no more than it takes to start a worker."""
+QUICK_ROWS, QUICK_CELLS, QUICK_EXCEL_CELLS = 2000, 500_000, 20_000
+"""Up to here, an export is over before anyone's click could feel it."""
 LABELS = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet"}
 
 
-def download(visit: Visit, label: str, file_name: str, write: Writer, **style: Any) -> None:
-    """A button whose file is made when it is clicked, from the project as it then stands."""
+def is_large(dataset: Dataset, most_cells: int = QUICK_CELLS) -> bool:
+    vectors = 0 if dataset.vectors is None else dataset.vectors.size
+    cells = dataset.n_rows * (len(dataset.table.columns) + len(ADDED)) + vectors
+    return dataset.n_rows > QUICK_ROWS or cells > most_cells
+
+
+def takes_long(now: Clustering) -> bool:
+    """Tell whether a file of all of a project's rows or pairs is work for a worker."""
+    return is_large(now.source.dataset) or len(now.pair_set) > QUICK_ROWS
+
+
+def from_project(visit: Visit, write: ProjectWriter, long: bool) -> Writer:
+    """Return a writer of the project as it stands when the file is asked for."""
+
+    def current(file: IO[bytes]) -> None:
+        if long:
+            visit.project.prepare()  # so that the worker finds the engine's work stored
+            write_in_worker(reopening(visit.library, visit.project, write), file)
+        else:
+            write(visit.project, file)
+
+    return current
+
+
+def apart_if(long: bool, write: Writer) -> Writer:
+    return partial(write_in_worker, write) if long else write
+
+
+def download(label: str, file_name: str, write: Writer, **style: Any) -> None:
+    """A button whose file is made when it is clicked."""
 
     def content() -> bytes:
-        buffer = io.BytesIO()
-        write(visit.project, buffer)
+        write(buffer := io.BytesIO())
         made = buffer.getvalue()
         if file_name.endswith(".csv") and not made.isascii():  # or Excel garbles it
             return codecs.BOM_UTF8 + made.removeprefix(codecs.BOM_UTF8)
@@ -58,19 +86,17 @@ def row_downloads(visit: Visit, new: Dataset | None = None) -> None:
     except InputError as error:
         too_big = plain(error)
     usual = usual_kind(dataset)
-    is_long = dataset.n_rows * (len(dataset.table.columns) + len(ADDED)) > QUICK_EXCEL_CELLS
+    can_be_sent = not (new and new.images)  # uploaded pictures are in a file of this process
     labels = LABELS | ({"h5ad": "AnnData"} if usual == "h5ad" or dataset.genes else {})
     with st.container(horizontal=True, gap="xsmall"):
         for kind in sorted(labels, key=lambda kind: kind != usual):
             refusal = too_big if kind == "xlsx" else None
-            write: Writer = partial(export_rows, kind=kind, new=new)
-            if kind == "xlsx" and is_long and not new:
-                write = partial(write_in_worker, visit.library, write)
+            long = is_large(dataset, QUICK_EXCEL_CELLS if kind == "xlsx" else QUICK_CELLS)
+            write = partial(export_rows, kind=kind, new=new)
             download(
-                visit,
                 labels[kind],
                 f"{stem((new or project).name)}-clustered.{kind}",
-                write,
+                from_project(visit, write, long and can_be_sent),
                 key=f"{'new' if new else 'rows'}-{kind}",
                 type="primary" if kind == usual else "secondary",
                 icon=":material/download:" if kind == usual else None,
