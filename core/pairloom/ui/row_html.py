@@ -3,6 +3,7 @@
 from base64 import b64encode
 from collections.abc import Mapping
 
+from pairloom.insight.naming import suggested_names
 from pairloom.insight.row_cards import RowCard, compare_rows, row_card
 from pairloom.project import Project, Snapshot
 from pairloom.ui.markup import Content, Html, join, tag
@@ -65,7 +66,8 @@ def row_chip(project: Project, snapshot: Snapshot, row_id: str, row: int) -> Htm
         about = tag("div", tag("b", row_id), tag("small.warning", "Not in the data"))
         return tag("div.row-chip", about)
     card, cluster = row_card(project, row), int(snapshot.labels[row])
-    home = tag("span.muted", dot(snapshot, cluster, snapshot.name_at(row)), snapshot.name_at(row))
+    name = known_as(snapshot, suggested_names(snapshot), cluster, snapshot.name_at(row))
+    home = tag("span.muted", name)
     words = tag("small", preview(card), title=preview(card))
     about = tag("div", tag("p", tag("b", card.id), home), words)
     return tag("div.row-chip", thumbnail(card), about)

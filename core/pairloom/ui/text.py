@@ -5,7 +5,7 @@ import re
 from pairloom.data.wording import counted
 from pairloom.project import Kind
 
-__all__ = ["counted", "describe", "kind_name", "plain"]
+__all__ = ["counted", "describe", "for_browser", "kind_name", "plain"]
 
 UNDOABLE: dict[str, str] = {
     Kind.PAIR: "a pair",
@@ -25,8 +25,8 @@ UNDOABLE: dict[str, str] = {
     Kind.REVIEW: "corrections to a cluster",
     Kind.INSIDE: "the work inside a cluster",
     Kind.SIGN_OFF: "a sign-off",
-    Kind.LOCK: "a lock",
-    Kind.UNLOCK: "unlocking a cluster",
+    Kind.LOCK: "a sign-off",
+    Kind.UNLOCK: "reopening a cluster",
     Kind.GROUP: "a group",
     Kind.APART: "keeping rows apart",
     Kind.ASIDE: "setting rows aside",
@@ -49,6 +49,11 @@ def plain(text: object) -> str:
     escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(str(text).split()))
     # Emoji codes, icons and bare links are found after unescaping; a word joiner breaks them up.
     return re.sub(r"(\\[:@]|(?<=www)\\\.)", "\u2060\\1\u2060", escaped)
+
+
+def for_browser(message: object) -> str:
+    """Leave out the command line's options, which a reader's notes and errors also give."""
+    return re.sub(r" \(--[a-z-]+( \w+)?\)|, or with --.*? on the command line", "", str(message))
 
 
 def kind_name(same: bool) -> str:

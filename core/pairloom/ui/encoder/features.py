@@ -16,7 +16,7 @@ from pairloom.ui.state import remember
 
 EFFECT = (
     "The map and the unnamed clusters are made afresh from the codes, and new rows get codes too."
-    " Names, labels, locks and pairs hold. Codes that help a classifier can still give worse"
+    " Names, labels, sign-offs and pairs hold. Codes that help a classifier can still give worse"
     " clusters, so look them over: Undo takes it back."
 )
 

@@ -16,8 +16,8 @@ from pairloom.encode.summary import Summary
 from pairloom.insight.own_labels import Own, own_labels
 from pairloom.project import Project, Snapshot
 from pairloom.project.source import Source
+from pairloom.ui.encoder.answers import respected_pairs
 from pairloom.ui.encoder.staleness import same_data
-from pairloom.ui.text import counted
 
 MAX_CLUSTERS, MAX_RUNS, MAX_COMPONENTS = 500, 500, 300
 VARIANTS = {
@@ -26,8 +26,12 @@ VARIANTS = {
     "metric": "Distance",
 }
 SWITCHES = {"normalise_rows": "Give rows equal length", "standardise": "Standardise features"}
-OWN = {"My labels: rows placed by hand": Own.PLACED, "My labels, names and locks": Own.ALL}
+OWN = {"My labels: rows placed by hand": Own.PLACED, "My labels, names and sign-offs": Own.ALL}
 NO_LABELS = "My pairs (no labels)"
+RESPECT = (
+    "The codes keep together what you put together, and learn from it what matters."
+    " Labels that the result is checked against are held back."
+)
 ENOUGH_OWN, ENOUGH_EACH = 20, 3
 
 _last_column: WeakKeyDictionary[Source, Labels] = WeakKeyDictionary()
@@ -36,14 +40,12 @@ _last_column: WeakKeyDictionary[Source, Labels] = WeakKeyDictionary()
 def choose_plan(project: Project, snapshot: Snapshot, last: Summary | None) -> Plan:
     """Draw the controls, preset to the `last` result's settings, and return what they ask for."""
     labels = _labels(snapshot, last)
-    n_pairs, stamp = len(snapshot.pairs), last.stamp if last else ""
+    answers, stamp = respected_pairs(snapshot, labels), last.stamp if last else ""
     respect = st.toggle(
-        "Respect my pairs",
+        "Respect my pairs and labels",
         value=bool(last and last.respects_pairs),
-        disabled=not n_pairs,
-        help=f"Every run keeps your {counted(n_pairs, 'pair')}, and learns from them what matters."
-        if n_pairs
-        else "Add some pairs on the map first.",
+        disabled=answers is None,
+        help=RESPECT if answers else "Label or link some rows on the map first.",
     )
     with st.popover("Settings", icon=":material/tune:"):
         recipe = st.selectbox(
@@ -61,9 +63,7 @@ def choose_plan(project: Project, snapshot: Snapshot, last: Summary | None) -> P
         else:
             preset = settings_for(recipe, uncoded(project.features).matrix, n_classes)
         parameters = preset | _parameters(preset, len(snapshot.ids), f"{stamp}:{recipe}")
-    return Plan(
-        recipe, parameters, labels, respected=snapshot.pair_set if respect and n_pairs else None
-    )
+    return Plan(recipe, parameters, labels, respected=answers if respect else None)
 
 
 def _labels(snapshot: Snapshot, last: Summary | None) -> Labels | None:

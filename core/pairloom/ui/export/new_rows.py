@@ -9,7 +9,7 @@ from pairloom.ui.export.files import row_downloads, table_height
 from pairloom.ui.frame import Visit
 from pairloom.ui.home.upload import Upload, reading_options, uploader
 from pairloom.ui.state import remember
-from pairloom.ui.text import counted, plain
+from pairloom.ui.text import counted, for_browser, plain
 
 
 @st.fragment
@@ -30,7 +30,8 @@ def label_new_file(visit: Visit) -> None:
             except InputError as error:
                 st.error(plain(error))
             else:
-                st.caption(plain(" ".join([f"{new.name}, with clusters added.", *new.notes])))
+                notes = map(for_browser, new.notes)
+                st.caption(plain(" ".join([f"{new.name}, with clusters added.", *notes])))
                 row_downloads(visit, new)
                 with preview:
                     _summary(placed)

@@ -12,7 +12,7 @@ from pairloom.data.wording import counted
 from pairloom.numeric.progress import Progress
 from pairloom.ui.markup import join, tag
 from pairloom.ui.row_html import image_source
-from pairloom.ui.text import plain
+from pairloom.ui.text import for_browser, plain
 
 SHOWN_ROWS, SHOWN_COLUMNS = 100, 100
 
@@ -49,7 +49,7 @@ def pictures(dataset: Dataset, schema: Schema, count: int) -> str:
 
 
 def report(lines: Iterable[str]) -> None:
-    items = "".join(f"<li>{escape(line)}</li>" for line in lines)
+    items = "".join(f"<li>{escape(for_browser(line))}</li>" for line in lines)
     st.html(f'<ul class="data-report" data-testid="data-report">{items}</ul>')
 
 

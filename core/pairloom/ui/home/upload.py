@@ -25,7 +25,7 @@ from pairloom.errors import InputError
 from pairloom.numeric.memory import release_memory
 from pairloom.ui.columns import RoleForm
 from pairloom.ui.state import widget_value
-from pairloom.ui.text import plain
+from pairloom.ui.text import for_browser, plain
 
 CHOICES = {
     "separator": {",": "Comma", ";": "Semicolon", "tab": "Tab", "|": "Bar", "space": "Spaces"},
@@ -115,7 +115,8 @@ class Upload:
                 self.may_turn |= seems_turned(self.dataset)
                 self._offer([self.dataset.original.vector_column])
             except InputError as error:
-                self.problem, self.needs_option = str(error), isinstance(error, AmbiguousFileError)
+                self.problem = for_browser(error)
+                self.needs_option = isinstance(error, AmbiguousFileError)
                 self._offer(error.choices if isinstance(error, AmbiguousFileError) else [])
         return self.dataset
 
