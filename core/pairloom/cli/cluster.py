@@ -61,7 +61,9 @@ def run(args: argparse.Namespace) -> None:
         from pairloom.exchange.rows import displaced, labelled_rows, write_rows
         from pairloom.exchange.tables import ROW_KINDS, kind_of
         from pairloom.project import Commands, Project
+        from pairloom.project.library import check_settings
 
+        check_settings(args.clusters or "auto", args.seed, args.method)
         kind = kind_of(args.out, ROW_KINDS)
         dataset, schema = load_source(args)
         project = Project.in_memory(
