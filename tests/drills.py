@@ -144,7 +144,7 @@ def work_then_restart(browser, home, dataset, schema, n_clusters, sizes):
                 bench.act(bench.button("Split").click)
                 assert set(before[before != bench.clusters]) == {cluster}
             elif place < n_split + n_locked:
-                bench.act(bench.button("Lock").click)
+                bench.act(bench.button("Sign off").click)
         locked, left = list(names)[n_split : n_split + n_locked], np.array(bench.clusters)
         page.keyboard.press("Escape")
         for _ in range(n_answers):

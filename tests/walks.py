@@ -129,7 +129,7 @@ class Walk:
         return self.truth.index[: len(self.truth) // 10]
 
     def stored(self, now):
-        given = now.pairs[~now.pairs["source"].isin(["lock", "label"])]
+        given = now.pairs[~now.pairs["source"].isin(["sign-off", "label"])]
         return [((a, b), kind) for a, b, kind in given[["id_a", "id_b", "type"]].to_numpy()]
 
     def some(self, now, most=6):

@@ -79,7 +79,7 @@ def test_pairs_are_those_of_the_csv_file(worked, tmp_path):
     written, pairs = pd.read_csv(tmp_path / "pairs.csv"), worked.pairs()
     assert list(written) == [*pairs, "fingerprints"]
     assert written[["id_a", "id_b", "source"]].equals(pairs[["id_a", "id_b", "source"]])
-    assert set(pairs["source"]) == {"map", "label", "move", "lock"}
+    assert set(pairs["source"]) == {"map", "label", "move", "sign-off"}
 
 
 @pytest.mark.parametrize("format", ["csv", "json"])

@@ -59,7 +59,7 @@ def test_typing_survives_a_colleague_and_a_merge_waits_to_be_confirmed(page, ser
     page.wait_for_timeout(1500 * POLL_SECONDS)
     page.keyboard.type("enty")
     click(page, "Done")
-    expect(summary).to_contain_text("1 locked")
+    expect(summary).to_contain_text("1 signed off")
     expect(card).to_contain_text("Only twenty")
 
     revision = project.revision

@@ -223,7 +223,7 @@ def test_undoing_a_merge_keeps_a_colleagues_later_split(project, ann, bo, at):
 def test_an_undo_that_would_spoil_a_colleagues_lock_is_refused(project, ann, bo, at):
     ann.merge(at[0], at[1])
     bo.lock(at[0])
-    with pytest.raises(InputError, match="locked since"):
+    with pytest.raises(InputError, match="signed off since"):
         ann.undo()
     bo.unlock(at[0])
     ann.undo()
@@ -258,8 +258,8 @@ def test_pairs_are_implied_by_labels_moves_and_locks_only(project, ann, at):
         ("label", True): 1,
         ("label", False): 1,
         ("move", True): 1,
-        ("lock", True): 39,
-        ("lock", False): 2,
+        ("sign-off", True): 39,
+        ("sign-off", False): 2,
     }
     ann.merge(at[0], at[1])
     assert set(asserted_pairs(project.snapshot())) < set(pairs)
@@ -295,8 +295,8 @@ def test_impossible_commands_say_why_and_change_nothing(project, ann, at):
         ("at least two", lambda: ann.group([3])),
         ("has that name", lambda: ann.name(at[3], " East ")),
         ("no cluster 18", lambda: ann.merge(0, 17)),
-        ("is locked", lambda: ann.merge(at[0], at[1])),
-        ("is locked", lambda: ann.split(at[1])),
+        ("is signed off", lambda: ann.merge(at[0], at[1])),
+        ("is signed off", lambda: ann.split(at[1])),
         ("goes against", lambda: ann.link("r40", "r80", True)),
         ("goes against", lambda: ann.link("r40", "r41", False)),
         ("goes against", lambda: ann.link("r0", "r41", True)),

@@ -128,6 +128,7 @@ class OpenProject:
         self._edit(Kind.NAME, Commands.name, self._cluster(cluster), text)
 
     def lock(self, cluster: int) -> None:
+        """Sign a cluster off: from now on, rows join or leave it only by hand."""
         self._edit(Kind.LOCK, Commands.lock, self._cluster(cluster))
 
     def unlock(self, cluster: int) -> None:

@@ -25,7 +25,10 @@ ADDED = ("cluster", "cluster_name", "confidence")
 
 
 def cluster_columns(placed: Placement, now: Clustering | None = None) -> dict[str, Any]:
-    """The columns added to rows. `theme` is among them only if `now` has themes."""
+    """The columns added to rows. `theme` and `signed_off` are among them only if `now` has any.
+
+    Nobody has signed off another file's rows.
+    """
     outside = placed.labels == ASIDE
     columns = {
         "cluster": pd.arrays.IntegerArray(placed.labels.astype(np.int64) + 1, outside),
@@ -36,6 +39,8 @@ def cluster_columns(placed: Placement, now: Clustering | None = None) -> dict[st
         clusters = range(ASIDE, placed.labels.max(initial=0) + 1)
         themes = pd.array([now.themes.get(cluster, "") for cluster in clusters], dtype="str")
         columns["theme"] = themes.take(placed.labels - ASIDE)
+    if now and now.locked and placed.novel is None:
+        columns["signed_off"] = np.isin(placed.labels, now.locked)
     return columns if placed.novel is None else columns | {"novel": placed.novel}
 
 
@@ -156,6 +161,8 @@ def cluster_table(snapshot: Snapshot, entries: np.ndarray | None) -> pd.DataFram
         for column, texts in ("theme", snapshot.themes), ("description", snapshot.descriptions):
             if texts:
                 records[-1][column] = texts.get(cluster, "")
+        if snapshot.locked:
+            records[-1]["signed_off"] = cluster in snapshot.locked
         if entries is not None:
             records[-1][fingerprints.COLUMN] = " ".join(entries[anchors])
     return pd.DataFrame(records)

@@ -314,8 +314,8 @@ def _count(draft: Draft, wanted: int | str) -> None:
             raise InputError(f"The number of clusters must be a whole number from 1 to {most}.")
         if wanted < len(now.kept):
             raise InputError(
-                f"{len(now.kept)} clusters are named, locked or made by hand, so there cannot be "
-                f"only {wanted}. Merge some of them instead."
+                f"{len(now.kept)} clusters are named, signed off or made by hand, so there cannot "
+                f"be only {wanted}. Merge some of them instead."
             )
     if wanted != now.n_clusters:
         draft.changes.append(Setting("n_clusters", wanted, now.partition.status["added"]))

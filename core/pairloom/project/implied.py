@@ -9,7 +9,7 @@ from pairloom.project.changes import Pin
 from pairloom.project.clustering import Clustering
 from pairloom.project.pairs import Pair
 
-SOURCES = ("label", "move", "group", "apart", "lock")
+SOURCES = ("label", "move", "group", "apart", "sign-off", "lock")  # earlier bundles say "lock"
 
 
 def asserted_pairs(now: Clustering) -> list[Pair]:
@@ -33,7 +33,7 @@ def asserted_pairs(now: Clustering) -> list[Pair]:
     distinct = [hub for each in hubs.values() for hub in each.values() if hub[1].source == "label"]
     for cluster in now.locked:
         mark, members = now.partition.mark(cluster), now.members(cluster)
-        lock = Pin(-1, cluster, "lock", mark.locked_by, mark.locked_at)
+        lock = Pin(-1, cluster, "sign-off", mark.locked_by, mark.locked_at)
         hub, *others = [row for row, _ in hubs[cluster].values()] + [
             row for row in members.tolist() if not now.pinned[row]
         ]

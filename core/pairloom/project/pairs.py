@@ -57,7 +57,7 @@ class Conflict:
             kind = "must-link" if self.pair.same else "cannot-link"
             return (
                 f"The {kind} between rows {self.pair.a} and {self.pair.b} goes against clusters "
-                "that were locked, labelled, named or arranged by hand."
+                "that were signed off, labelled, named or arranged by hand."
             )
         first, last, chain = self.chain[0], self.chain[-1], list(self.chain)
         if len(chain) == 1:

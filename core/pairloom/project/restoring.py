@@ -94,7 +94,7 @@ def _counterpart(draft: Draft, rows: np.ndarray, mark: Mark) -> int:
     cluster = next(iter(named), first if same_rows else NONE)
     changed = rows[(now.labels[rows] != cluster) & ~now.aside[rows]]
     for locked in set(now.locked) & {*now.labels[changed], *[cluster] * bool(len(changed))}:
-        raise InputError(f"The file would change {now.name_of(locked)}, which is locked.")
+        raise InputError(f"The file would change {now.name_of(locked)}, which is signed off.")
     if cluster == NONE:
         return draft.new_numbers(1)[0]
     if mark.locked and cluster not in now.locked:

@@ -127,7 +127,8 @@ class Snapshot(Clustering):
             return []
         if self.model.notes_ and self.model.n_clusters_ == used:
             return self.model.notes_
-        cause = "named, locked and hand-made clusters stay" if self.kept else "the data has changed"
+        kept = "named, signed-off and hand-made clusters stay"
+        cause = kept if self.kept else "the data has changed"
         return [f"Using {counted(used, 'cluster')}, not {asked}: {cause}."]
 
     @cached_property

@@ -30,8 +30,8 @@ def pair_in_words(project: Project, pair: Pair) -> str:
 def conflict_in_words(project: Project, conflict: Conflict) -> str:
     if not conflict.chain:
         return (
-            f"The {pair_in_words(project, conflict.pair)} goes against clusters that were locked,"
-            " labelled, named or arranged by hand."
+            f"The {pair_in_words(project, conflict.pair)} goes against clusters that were signed"
+            " off, labelled, named or arranged by hand."
         )
     first, *between = (row_in_words(project, row_id) for row_id in conflict.chain[:2])
     if not between:

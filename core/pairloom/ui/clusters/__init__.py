@@ -98,7 +98,7 @@ def _clusters_view(visit: Visit, snapshot: Snapshot, tools: DeltaGenerator) -> N
 def _summary(snapshot: Snapshot) -> str:
     parts = [counted(len(snapshot.sizes), "cluster"), f"{len(snapshot.names)} named"]
     if snapshot.locked:
-        parts.append(f"{len(snapshot.locked)} locked")
+        parts.append(f"{len(snapshot.locked)} signed off")
     if snapshot.themes:
         parts.append(counted(len(set(snapshot.themes.values())), "theme"))
     for rows, words in (snapshot.aside, "set aside"), (snapshot.blank, "with nothing to compare"):

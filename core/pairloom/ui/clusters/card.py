@@ -78,14 +78,14 @@ def _naming(visit: Visit, cluster: int, suggestion: str) -> None:
 
 def _lock(visit: Visit, snapshot: Snapshot, cluster: int) -> None:
     locked, name = cluster in snapshot.locked, snapshot.name_of(cluster)
-    word, command = ("Unlock", Commands.unlock) if locked else ("Lock", Commands.lock)
+    command, done = (Commands.unlock, "Reopened") if locked else (Commands.lock, "Signed off")
     st.button(
-        word,
-        f"{word.lower()}-{cluster}",
+        "Reopen" if locked else "Sign off",
+        f"{command.__name__}-{cluster}",
         type="secondary" if locked else "tertiary",
         icon=f":material/{'lock' if locked else 'lock_open'}:",
         on_click=save,
-        args=(visit, lambda do: command(do, cluster), f"{word}ed {name}."),
+        args=(visit, lambda do: command(do, cluster), f"{done} {name}."),
     )
 
 

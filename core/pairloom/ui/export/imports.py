@@ -161,7 +161,7 @@ def _offer(visit: Visit, form: Form, kind: Kind, found: Import) -> None:
     amounts = {
         "pair": n_pairs,
         "cluster name": sum(isinstance(c, Name | Mark) and bool(c.name) for c in changes),
-        "lock": sum(isinstance(change, Mark) and change.locked for change in changes),
+        "sign-off": sum(isinstance(change, Mark) and change.locked for change in changes),
     }
     what = " and ".join(counted(count, noun) for noun, count in amounts.items() if count)
     what = what or "its clusters"

@@ -9,7 +9,7 @@ from pairloom.ui.text import counted
 
 LISTED_LINKS = 30
 AGAINST_CLUSTERS = (
-    "The clusters were locked, labelled, named or arranged otherwise. It is not used."
+    "The clusters were signed off, labelled, named or arranged otherwise. It is not used."
 )
 
 

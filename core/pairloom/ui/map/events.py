@@ -80,9 +80,9 @@ def _on_cluster(do: Commands, event: Event) -> tuple[bool, str]:
         case {"type": "split", "cluster": int(cluster)}:
             return do.split(cluster), "Cluster split."
         case {"type": "lock", "cluster": int(cluster)}:
-            return do.lock(cluster), "Cluster locked."
+            return do.lock(cluster), "Cluster signed off."
         case {"type": "unlock", "cluster": int(cluster)}:
-            return do.unlock(cluster), "Cluster unlocked."
+            return do.unlock(cluster), "Cluster reopened."
     raise InputError(UNKNOWN)
 
 

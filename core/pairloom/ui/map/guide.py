@@ -55,7 +55,7 @@ def _steps(now: Snapshot, watched: bool) -> Html:
 def _onward(now: Snapshot, settled: bool) -> Html:
     if len(now.locked) == len(now.sizes):
         export = page_link("Export", "export", "small.primary")
-        return _box("next-step", "Every cluster is locked.", export)
+        return _box("next-step", "Every cluster is signed off.", export)
     named = share_of_rows(now, sum(now.sizes[cluster] for cluster in now.names))
     # An answer moves many rows and a correction in Review only one, so labelling comes first.
     teaching = 0 < np.count_nonzero(now.labelled) < LABELS_EACH * len(now.sizes)

@@ -152,7 +152,7 @@ def _by_category(
     if len(listed) > COLOURS_PER_SHAPE:  # too many to scan, so names are looked up
         listed.sort(key=lambda code: (0, names[code].casefold()) if code - 1 in named else (1, ""))
     for code in listed:
-        lock = tag("span.lock", title="Locked") if code - 1 in locked else None
+        lock = tag("span.lock", title="Signed off") if code - 1 in locked else None
         idea = suggested.get(code - 1) if code != blank else None
         words = (
             tag("span", names[code]),
@@ -167,7 +167,7 @@ def _by_category(
             else tag("span.entry", label)
         )
         entries.append(tag("li", toggle, entry))
-    hint = "click one to name, lock or split it" if selectable else ""
+    hint = "click one to name, split or sign it off" if selectable else ""
     hint = "names in italics are suggestions" if suggested else hint
     wide = suggested or any(len(names[code]) > SHORT_NAME for code in listed)
     legend = join(

@@ -19,7 +19,7 @@ from pairloom.ui.text import counted, kind_name
 
 LISTED_ROWS, LISTED_NEIGHBOURS, LISTED_PAIRS = 30, 5, 8
 FITTING_NAME = 36  # characters that the name's field shows at once
-LOCKED = "Rows join or leave a locked cluster only when you move them."
+LOCKED = "Rows join or leave a signed-off cluster only when you move them."
 WHY_BLANK = (
     "The compared columns are empty here, or hold only a stock answer or words that no other row "
     "has. Such a row joins a cluster only if you move it there."
@@ -161,7 +161,7 @@ def _cluster(
     if locked := cluster in snapshot.locked:
         count, view = len(snapshot.additions(cluster)), {"focus": {"kind": "additions"} | this}
         actions = [
-            button("Unlock", event={"type": "unlock"} | this),
+            button("Reopen", event={"type": "unlock"} | this),
             button(f"Review {counted(count, 'likely addition')}", view=view) if count else None,
         ]
     else:
@@ -169,14 +169,14 @@ def _cluster(
             _cluster_menu(snapshot, "Merge with…", cluster, {"type": "merge"} | this),
             _gesture("Split", {"type": "split"} | this),
             _gesture("Set aside", {"type": "aside", "rows": {"kind": "cluster"} | this}),
-            button("Lock", title=LOCKED, event={"type": "lock"} | this),
+            button("Sign off", title=LOCKED, event={"type": "lock"} | this),
         ]
     html = join(
         heading(swatch(cluster), name),
         body(
             tag("p.end", idea, button("Use it", "small", event=take)) if suggestion else None,
             tag("p.whole-name", known) if len(known) > FITTING_NAME else None,
-            tag("p.notice", f"Locked. {LOCKED}") if locked else None,
+            tag("p.notice", f"Signed off. {LOCKED}") if locked else None,
             [tag("h3", "What sets it apart"), tag("p", profile.summary)]
             if profile.summary
             else None,

@@ -98,7 +98,7 @@ def about(project: Project, snapshot: Snapshot, cluster: int) -> Html:
 def tools(snapshot: Snapshot, cluster: int) -> Html:
     this = {"cluster": cluster}
     if cluster in snapshot.locked:
-        change = button("Unlock", "plain", event={"type": "unlock"} | this)
+        change = button("Reopen", "plain", event={"type": "unlock"} | this)
     else:
         change = button(
             "Split", "plain", title="It holds two kinds", event={"type": "split"} | this

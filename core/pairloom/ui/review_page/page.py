@@ -49,7 +49,7 @@ class ReviewPage:
                 return "Cluster split. The other half is in the list."
             case {"type": "unlock", "cluster": int(cluster)}:
                 do.unlock(cluster)
-                return "Cluster unlocked."
+                return "Cluster reopened."
         raise InputError(UNKNOWN)
 
     def draw(self, project: Project, snapshot: Snapshot, view: View) -> Drawing:
