@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from pairloom.data import AmbiguousFileError, Dataset, load_example
-from pairloom.data.readers.turning import turned_if_asked
+from pairloom.data.readers.transposing import transposed_if_asked
 from pairloom.encode.study import Plan
-from pairloom.insight.naming import suggested_names
 from pairloom.insight.own_labels import Own, own_labels, with_learned
+from pairloom.insight.suggested_names import suggested_names
 from pairloom.project import Commands, Project
 from pairloom.ui.encoder.answers import respected_pairs
 from pairloom.ui.row_html import row_chip
@@ -22,7 +22,7 @@ def wine():
 
 def test_the_browser_is_not_told_the_command_lines_options():
     table = pd.DataFrame({"gene": [f"ENSG{n:011}" for n in range(50)]} | dict.fromkeys("abc", "1"))
-    [note] = turned_if_asked(Dataset("genes", table.astype("str")), None).notes
+    [note] = transposed_if_asked(Dataset("genes", table.astype("str")), None).notes
     error = AmbiguousFileError("It could be either.", "decimal", "point or --decimal comma")
     assert for_browser(note).endswith("turn the table.")
     assert for_browser(error).endswith("under Reading options.")

@@ -3,8 +3,8 @@
 from base64 import b64encode
 from collections.abc import Mapping
 
-from pairloom.insight.naming import suggested_names
 from pairloom.insight.row_cards import RowCard, compare_rows, row_card
+from pairloom.insight.suggested_names import suggested_names
 from pairloom.project import Project, Snapshot
 from pairloom.ui.markup import Content, Html, join, tag
 from pairloom.ui.palette import cluster_colour
