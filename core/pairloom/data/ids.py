@@ -72,3 +72,22 @@ def _typed_ids(dataset: Dataset, column: str) -> pd.Index:
     if (blank := (ids == "").to_numpy()).any():
         ids[blank] = "no-id-" + row_fingerprints(dataset)[blank].astype("str")
     return pd.Index(ids).rename(None)
+
+
+def positions(wanted: pd.Index | pd.Series, among: pd.Index | pd.Series) -> np.ndarray:
+    """Return where each value is in `among`, or -1 unless it occurs just once in each."""
+    wanted, among = pd.Index(wanted), pd.Index(among)
+    once = np.flatnonzero(~among.duplicated(keep=False))
+    found = np.append(once, -1)[among[once].get_indexer(wanted)]
+    return np.where(wanted.duplicated(keep=False), -1, found)
+
+
+def id_positions(wanted: pd.Index | pd.Series, among: pd.Index | pd.Series) -> np.ndarray:
+    """Like `positions`. If either side is all padded to one width, 0007 is 7, as in a sheet."""
+    found = positions(wanted, among)
+    if (found < 0).any():
+        sides = [pd.Index(side, dtype="str") for side in (wanted, among)]
+        if width := max(map(padded_width, sides)):
+            padded = positions(*(side.str.zfill(width) for side in sides))
+            found = np.where(found < 0, padded, found)
+    return found

@@ -13,8 +13,7 @@ import pandas as pd
 
 from pairloom.data import FEATURE_ROLES, row_fingerprints
 from pairloom.data.fingerprints import cell_hashes, content_columns, numbered, row_hashes
-from pairloom.data.ids import is_running, naming_column
-from pairloom.data.matching import positions
+from pairloom.data.ids import is_running, naming_column, positions
 from pairloom.project.pairs import rows_of
 from pairloom.project.source import Source
 

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from pairloom.data import Dataset, Schema, aligned, carry_over, column_text, row_fingerprints
-from pairloom.data.ids import completed_ids, naming_column
+from pairloom.data.ids import completed_ids, naming_column, positions
 from pairloom.data.images import image_column
-from pairloom.data.matching import Follow, Matching, match_rows, positions
+from pairloom.data.matching import Follow, Matching, match_rows
 from pairloom.project.changes import Change, Rekey, UseData
 from pairloom.project.log import Log
 from pairloom.project.pairs import rows_of

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from pairloom.data.cells import column_numbers
 from pairloom.data.dataset import Dataset
-from pairloom.data.features.blank import blank_among
+from pairloom.data.features.blank import blank_rows, usual_distance, with_blanks_apart
 from pairloom.data.features.categories import fit_categories
-from pairloom.data.features.fitted import SAMPLE_ROWS, Encoder, Fitted, content_order, sample_rows
+from pairloom.data.features.fitted import Encoder, Fitted
 from pairloom.data.features.genes import compares_genes, fit_genes
+from pairloom.data.features.mixing import total_variance, weighted
 from pairloom.data.features.numbers import fit_numbers
 from pairloom.data.features.objects import fit_objects
 from pairloom.data.features.pictures import fit_pictures
@@ -25,11 +25,8 @@ from pairloom.data.readers.sparse_text import renumbered
 from pairloom.data.schema import FEATURE_ROLES, Role, Schema
 from pairloom.data.wording import counted, listed, quoted
 from pairloom.errors import InputError
-from pairloom.numeric import scaling
 from pairloom.numeric.blocks import Matrix
 from pairloom.numeric.progress import Progress
-
-MIXED_COMPONENTS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +58,8 @@ class Features:
                 f"Its columns are {listed(other.table.columns) or 'none'}."
             )
         matrices = [encoder.encode(other) for encoder in self.encoders]
-        blank = _blank(other, self.encoders, matrices)
-        return _lifted(_side_by_side(matrices), blank, self.blank_height), blank
+        blank = blank_rows(other, self.encoders, matrices)
+        return with_blanks_apart(_side_by_side(matrices), blank, self.blank_height), blank
 
 
 def build_features(dataset: Dataset, schema: Schema, progress: Progress | None = None) -> Features:
@@ -77,17 +74,17 @@ def build_features(dataset: Dataset, schema: Schema, progress: Progress | None =
         raise _indistinct(dataset)
     if contents and len(columns + contents) > 1:
         # However many dimensions text has, it counts for as much as all the columns together.
-        variance = sum(min(_variance(b.matrix), len(b.names)) for b in columns) or 1.0
-        contents = [_weighted(block, variance) for block in contents]
+        variance = sum(min(total_variance(b.matrix), len(b.names)) for b in columns) or 1.0
+        contents = [weighted(block, variance) for block in contents]
         report.append("Gave text, vectors and the other columns, as far as used, equal weight.")
     blocks = columns + contents
     encoders, matrices = [block.encoder for block in blocks], [block.matrix for block in blocks]
     matrix, names = _side_by_side(matrices), [name for block in blocks for name in block.names]
-    blank, height = _blank(dataset, encoders, matrices), 0.0
+    blank, height = blank_rows(dataset, encoders, matrices), 0.0
     if blank.all():
         raise _indistinct(dataset)
     if blank.any():
-        height = _usual_distance(matrix, blank)
+        height = usual_distance(matrix, blank)
         names.append("nothing to compare")
         report.append(
             f"Found nothing to compare in {counted(int(blank.sum()), 'row')} (the first is row "
@@ -98,7 +95,7 @@ def build_features(dataset: Dataset, schema: Schema, progress: Progress | None =
         report.append(f"Not used to compare rows: {listed(unused, 12)}.")
     used = schema.columns(*FEATURE_ROLES) or filter(None, [compared_pictures(dataset, schema)])
     return Features(
-        _lifted(matrix, blank, height),
+        with_blanks_apart(matrix, blank, height),
         names,
         report,
         list(used),
@@ -155,68 +152,5 @@ def _fit_contents(dataset: Dataset, schema: Schema, progress: Progress) -> Itera
             yield fit_objects(dataset, column, schema.picture_model, progress)
 
 
-@dataclass(frozen=True)
-class Weighted:
-    """Another encoder's output, projected if it is sparse, and scaled."""
-
-    inner: Encoder
-    axes: np.ndarray | None
-    weight: np.float32
-
-    def encode(self, dataset: Dataset) -> Matrix:
-        return _projected(self.inner.encode(dataset), self.axes) * self.weight
-
-
-def _weighted(block: Fitted, variance: float) -> Fitted:
-    from pairloom.numeric.reduce import principal_components  # SciPy's solvers are slow to import
-
-    axes, names = None, block.names
-    if sparse.issparse(block.matrix):
-        # Rounding alone turns the axes of equal variance, so the rows must come in one order.
-        rows = block.matrix[content_order(block.matrix)]
-        axes = principal_components(rows, MIXED_COMPONENTS, 0).components.astype(np.float32)
-        names = [f"theme {index + 1}" for index in range(axes.shape[1])]
-    matrix = _projected(block.matrix, axes)
-    weight = np.float32(np.sqrt(variance / (_variance(matrix) or 1.0)))
-    return Fitted(matrix * weight, names, block.report, Weighted(block.encoder, axes, weight))
-
-
-def _projected(matrix: Matrix, axes: np.ndarray | None) -> Matrix:
-    return matrix if axes is None else scaling.normalise_rows(matrix @ axes)
-
-
-def _variance(matrix: Matrix) -> float:
-    return float(np.var(matrix[sample_rows(matrix)], axis=0, dtype=np.float64).sum())
-
-
 def _side_by_side(matrices: list[Matrix]) -> Matrix:
     return matrices[0] if len(matrices) == 1 else np.hstack(matrices)
-
-
-def _blank(dataset: Dataset, encoders: list[Encoder], matrices: list[Matrix]) -> np.ndarray:
-    rows = np.arange(dataset.n_rows)
-    for encoder, matrix in zip(encoders, matrices, strict=True):
-        inner = encoder.inner if isinstance(encoder, Weighted) else encoder
-        rows = blank_among(rows, dataset, inner, matrix) if len(rows) else rows
-    blank = np.zeros(dataset.n_rows, bool)
-    blank[rows] = True
-    return blank
-
-
-def _usual_distance(matrix: Matrix, blank: np.ndarray) -> float:
-    """Return the root mean square distance between two rows that are not blank."""
-    rows = content_order(matrix)
-    rows = rows[~blank[rows]]
-    sample = matrix[rows[:: len(rows) // SAMPLE_ROWS + 1]].astype(np.float64)
-    variance = scaling.squared_lengths(sample).mean() - np.square(sample.mean(axis=0)).sum()
-    return float(np.sqrt(2 * variance)) if variance > 0 else 1.0
-
-
-def _lifted(matrix: Matrix, blank: np.ndarray, height: float) -> Matrix:
-    """Blank rows would lie amid the others, and be everyone's neighbour. Move them off."""
-    if not height:
-        return matrix
-    lift = (blank * np.float32(height))[:, None]
-    if sparse.issparse(matrix):
-        return sparse.hstack([matrix, sparse.csr_matrix(lift)], format="csr")
-    return np.hstack([matrix, lift])

@@ -1,35 +1,25 @@
 """From a file to a dataset."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
 
 from pairloom.data import limits
 from pairloom.data.cells import column_text
 from pairloom.data.dataset import Dataset
-from pairloom.data.readers.annotated import annotated_dataset, read_hdf5
-from pairloom.data.readers.arrays import array_dataset, check_vectors
-from pairloom.data.readers.decimals import with_decimal_marks
-from pairloom.data.readers.delimited import read_delimited
+from pairloom.data.readers.annotated import annotated_dataset
+from pairloom.data.readers.arrays import check_vectors
+from pairloom.data.readers.file_formats import is_folder, read_file
 from pairloom.data.readers.folders import Folder
-from pairloom.data.readers.json_tables import read_json
-from pairloom.data.readers.matrices import load_archive, load_array
 from pairloom.data.readers.metadata import with_metadata
-from pairloom.data.readers.opening import explained
 from pairloom.data.readers.options import ReadOptions
-from pairloom.data.readers.records import load_parquet, typed_dataset, with_range_index
-from pairloom.data.readers.sheets import SHEET_SUFFIXES, read_sheet
-from pairloom.data.readers.sparse_text import aligned, read_libsvm, read_matrix_market
+from pairloom.data.readers.sheets import SHEET_SUFFIXES
+from pairloom.data.readers.sparse_text import aligned
 from pairloom.data.readers.tenx import read_tenx, tenx_files
-from pairloom.data.readers.text_encoding import open_unpacked, read_utf8
 from pairloom.data.readers.thumbnails import picture_names, pictures_dataset, with_pictures
 from pairloom.data.readers.transposing import transposed_if_asked
 from pairloom.data.readers.vector_columns import NO_COLUMN, with_spelled_vectors
-from pairloom.data.readers.weka import read_arff
-from pairloom.data.readers.workbooks import is_workbook
 from pairloom.data.scratch import scratch_folder
 from pairloom.data.wording import listed
 from pairloom.errors import InputError
@@ -40,16 +30,6 @@ TABLE_SUFFIXES = (
     *SHEET_SUFFIXES,
 )
 ARRAY_SUFFIXES = (".npy", ".npz", ".h5ad")
-FOREIGN = {
-    b"%PDF": "a PDF document",
-    b"\x89PNG": "a single picture",
-    b"\xff\xd8\xff": "a single picture",
-    b"\x80\x04\x95": "a Python pickle, which is not safe to open",
-    b"\x80\x05\x95": "a Python pickle, which is not safe to open",
-    b"SQLite format": "a database or a saved project",
-}
-HDF5 = b"\x89HDF"
-LIBSVM_LINE = rb"\s*(#.*\s+)*([-+.\deE]+\s+)+(qid:\d+[ \t]+)?(\d+:[-+.\deE]+[ \t]*)+(#|\r|\n|$)"
 
 
 def read_dataset(
@@ -93,7 +73,7 @@ def read_dataset(
         if metadata
         else None
     )
-    if _is_folder(path):
+    if is_folder(path):
         dataset = _read_folder(Folder(path), options, described)
     else:
         dataset = _read_rows(path, options)
@@ -105,7 +85,7 @@ def read_dataset(
 def read_table(path: str | Path, *, header_row: int | None = None) -> pd.DataFrame:
     """Read a table of text cells without their outer spaces. It may have no rows."""
     options = ReadOptions(header_row=header_row, decimal=".", vectors=NO_COLUMN)
-    dataset = _read_file(Path(path), options)
+    dataset = read_file(Path(path), options)
     return pd.DataFrame({column: column_text(dataset, column) for column in dataset.table})
 
 
@@ -121,23 +101,8 @@ def _described(dataset: Dataset, metadata: Dataset) -> Dataset:
     return replace(joined, original=replace(own, units={**own.units, **metadata.original.units}))
 
 
-def _start(path: Path) -> bytes:
-    with explained(path.name, "a file"), path.open("rb") as file:
-        return file.read(16)
-
-
-def _is_folder(path: Path) -> bool:
-    if path.is_dir():
-        return True
-    return (
-        _start(path).startswith(b"PK\3\4")
-        and path.suffix.lower() != ".npz"
-        and not is_workbook(path)
-    )
-
-
 def _read_rows(path: Path, options: ReadOptions) -> Dataset:
-    dataset = _read_file(path, options)
+    dataset = read_file(path, options)
     if not dataset.n_rows:
         raise InputError(f"{dataset.name} has no rows of data.")
     limits.check_shape(dataset.name, *dataset.table.shape)
@@ -147,53 +112,6 @@ def _read_rows(path: Path, options: ReadOptions) -> Dataset:
     if dataset.vectors is not None:
         check_vectors(dataset.name, dataset.vectors)
     return dataset
-
-
-def _read_file(path: Path, options: ReadOptions) -> Dataset:
-    name, start = path.name, _start(path)
-    limits.check_limit(name, path.stat().st_size, limits.MAX_BYTES, "bytes")
-    if kind := next((kind for magic, kind in FOREIGN.items() if start.startswith(magic)), None):
-        raise InputError(f"{name} is {kind}. Use a table, an array, or a ZIP of pictures.")
-    if start.startswith(HDF5):
-        return read_hdf5(path, options)
-    if is_workbook(path):
-        return read_sheet(path, options)
-    if start.startswith(b"PAR1"):
-        with explained(name, "Parquet"), pa.OSFile(str(path)) as file:
-            dataset = typed_dataset(name, with_range_index(load_parquet(name, file)), options)
-        return with_decimal_marks(dataset, options.decimal, point_is_usual=True)
-    if start.startswith(b"\x93NUMPY") or name.lower().endswith(".npy.gz"):
-        with explained(name, "an array"), open_unpacked(path) as array:
-            return array_dataset(name, {name: load_array(name, array)})
-    if path.suffix.lower() == ".npz":
-        with explained(name, "arrays"):
-            return array_dataset(name, load_archive(name, path))
-    with explained(name, "a table"):
-        content, notes = read_utf8(path, options.encoding)
-        dataset = _read_text(name, content, options)
-    return replace(dataset, notes=(*notes, *dataset.notes)) if notes else dataset
-
-
-def _read_text(name: str, content: bytes, options: ReadOptions) -> Dataset:
-    head = content[:1_000_000].lstrip()
-    if not head:
-        raise InputError(f"{name} is empty.")
-    if re.match(rb'(\[\s*)?\{\s*"|\[\s*\[[^\n]*\]\s*\]\s*$', head) or re.search(
-        r"json(l|l?\.gz)?$", name.lower()
-    ):
-        dataset = read_json(name, content, options)
-        return with_decimal_marks(dataset, options.decimal, point_is_usual=True)
-    if head.startswith(b"%%MatrixMarket"):
-        with explained(name, "Matrix Market"):
-            return read_matrix_market(name, content.lstrip())
-    if re.match(rb"(%.*\s+)*+@relation\s", head, re.IGNORECASE):
-        return read_arff(name, content)
-    if re.match(LIBSVM_LINE, head):
-        with explained(name, "libsvm"):
-            return read_libsvm(name, content)
-    if re.match(rb"<(!doctype|html|\?xml)", head, re.IGNORECASE):
-        raise InputError(f"{name} is a web page or XML, not a table. Save it as CSV or .xlsx.")
-    return read_delimited(name, content, options)
 
 
 def _read_folder(folder: Folder, options: ReadOptions, described: Dataset | None) -> Dataset:

@@ -12,10 +12,9 @@ from pairloom.data import limits
 from pairloom.data.dataset import Dataset
 from pairloom.data.readers.decimals import with_decimal_marks
 from pairloom.data.readers.dialect import find_separator, head_rows, head_text, without_padding
-from pairloom.data.readers.headers import HEAD_ROWS, Header, find_header, skipped
+from pairloom.data.readers.footnotes import footnote_lines
+from pairloom.data.readers.headers import HEAD_ROWS, Header, find_header
 from pairloom.data.readers.options import AmbiguousFileError, ReadOptions
-from pairloom.data.readers.row_kinds import REMARK, Rows, pattern
-from pairloom.data.readers.summaries import FOOT_ROWS
 from pairloom.data.readers.tidy import tidy_table
 from pairloom.data.wording import counted, quoted
 from pairloom.errors import InputError
@@ -44,32 +43,15 @@ def read_delimited(name: str, content: bytes, options: ReadOptions) -> Dataset:
     width, (first_line, first_byte) = max(width, len(header.names)), ends[header.body]
     n_lines = (content.count(b"\n") or content.count(b"\r")) - first_line
     limits.check_shape(name, n_lines, width)
-    last_byte, footnotes = _footnotes(content, first_byte, separator, width, rows[header.body :])
+    last_byte, footnotes = footnote_lines(
+        content, first_byte, separator, width, rows[header.body :]
+    )
     body = _parse(name, content, slice(first_byte, last_byte), separator, width)
     if len(body) < n_lines + (not content.endswith((b"\n", b"\r"))):
         _check_quotes(name, content, separator)
     dataset, *_ = tidy_table(name, header, body)
     dataset = replace(dataset, notes=(*dataset.notes, *footnotes))
     return with_decimal_marks(dataset, options.decimal, point_is_usual=separator != ";")
-
-
-def _footnotes(
-    content: bytes, start: int, separator: str, width: int, rows: Rows
-) -> tuple[int, list[str]]:
-    """Return where the table ends if prose with too few or many cells follows, and a note on it."""
-    ids = {pattern(row[0]) for row in rows if len(row) == width}
-    end = len(content)
-    lines: list[list[str]] = []
-    for line in content[max(start, end - 8000) :].splitlines(keepends=True)[: -FOOT_ROWS - 1 : -1]:
-        text = line.decode(errors="ignore").strip("\r\n")
-        cells = next(csv.reader([text], delimiter=separator), None) or [""]
-        words = len(cells[0].split())
-        prose = REMARK.match(cells[0]) or words > (1 if len(cells) == 1 and width > 2 else 2)
-        is_row = len(cells) == width or text.count('"') % 2 or pattern(cells[0]) in ids
-        if text.strip() and (is_row or not prose):
-            break
-        end, lines = end - len(line), [[text], *lines]
-    return end, skipped(lines, "below the table")
 
 
 def _check_quotes(name: str, content: bytes, separator: str) -> None:

@@ -1,4 +1,7 @@
-"""Work out what separates the cells of a text table."""
+"""Work out what separates the cells of a text table.
+
+`csv.Sniffer` splits `1,5;2,5` at its commas, and gives up on a title or on columns lined up.
+"""
 
 import csv
 import io

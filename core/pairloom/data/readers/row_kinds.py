@@ -111,3 +111,11 @@ class Samples:
 
 def are_units(cells: Sequence[str]) -> bool:
     return 2 * sum(bool(UNIT.fullmatch(cell)) for cell in cells) > len(cells)
+
+
+TELLING_COLUMNS = 1000
+NEARBY_ROWS = 40
+
+
+def cells_of(table: pd.DataFrame, indices: np.ndarray | list[int]) -> list[list[str]]:
+    return table.take(indices).to_numpy().tolist() if len(indices) else []

@@ -1,4 +1,4 @@
-"""Find the rows of a table that sum it up or comment on it."""
+"""Find the rows of a table that sum it up."""
 
 import re
 import warnings
@@ -9,8 +9,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from pairloom.data.cells import is_missing, matches, parse_numbers, trimmed
-from pairloom.data.readers.row_kinds import REMARK, Row, Samples, filled, pattern, read_cells
+from pairloom.data.cells import matches, parse_numbers
+from pairloom.data.readers.row_kinds import (
+    NEARBY_ROWS,
+    TELLING_COLUMNS,
+    Row,
+    Samples,
+    cells_of,
+    pattern,
+)
 
 PLAIN = (
     r"(grand |sub-?|overall )?totals?|totale|summe|gesamt|(geo\w* ?)?mean|average|median"
@@ -23,10 +30,8 @@ LABEL = rf"(?i)^\s*(({PLAIN})([ :(±].{{0,24}})?|({SHORT}) ?(:|\(.*\))?)\s*$"
 FOLLOWING = rf"{LABEL}|.*\b(ci|range|q[13])\b"
 """Labels that name a statistic once the rows above them have begun to sum up."""
 LABEL_COLUMNS = 3
-CHECKED_COLUMNS, TELLING_COLUMNS = 12, 1000
+CHECKED_COLUMNS = 12
 MOST_SUMMARIES = 2000
-FOOT_ROWS = 20
-NEARBY_ROWS = 40
 CLOSING_ROWS = 10
 CHANCE = 1e-4
 
@@ -184,51 +189,3 @@ def _statistics(numbers: np.ndarray) -> list[np.ndarray]:
         plain = (np.nansum, np.nanmean, np.nanmedian, np.nanmin, np.nanmax, np.nanstd)
         figures = [statistic(numbers, axis=0) for statistic in plain]
         return [*figures, count, spread, spread**2, spread / np.sqrt(count)]
-
-
-def footnote_rows(table: pd.DataFrame) -> list[int]:
-    """Return the last rows of a table that are remarks."""
-    table = table.iloc[:, :TELLING_COLUMNS]
-    first, width = max(len(table) - FOOT_ROWS, 1), table.shape[1]
-    if width < 2 or len(table) < 2:
-        return []
-    last = dict(enumerate(cells_of(table, np.arange(first, len(table))), first))
-    has_numbers = np.isfinite(read_cells(list(last.values()))[0]).any(axis=1)
-    end = first + (int(np.flatnonzero(has_numbers)[-1]) + 1 if has_numbers.any() else 0)
-    if end == len(table):
-        return []
-    samples = Samples(cells_of(table, np.arange(max(end - NEARBY_ROWS, 0), end)), width)
-    found: list[int] = []
-    set_off = False
-    for index in range(end, len(table)):
-        if not filled(last[index]):
-            set_off = True
-        elif _is_footnote(last[index], samples, set_off or bool(found)):
-            found.append(index)
-        else:
-            found, set_off = [], False
-    return found
-
-
-def _is_footnote(row: Row, samples: Samples, set_off: bool) -> bool:
-    cells = filled(row)
-    at = [cell.strip() for cell in row].index(cells[0])
-    if samples.has_code(row, strictly=True) or is_missing(trimmed(pd.Series(cells))).all():
-        return False
-    longest = max((len(cell.split()) for cell in samples.columns[at]), default=0)
-    measured = bool(samples.numeric.any())
-    alone = len(cells) == 1 or (len(cells) == 2 < len(row) and measured)
-    if longest > 4:  # a column of prose, where any sentence may be a sample
-        return alone and set_off and bool(REMARK.match(cells[0]))
-    if REMARK.match(cells[0]) and not samples.fits(cells[0], at):
-        return alone or measured
-    if len(cells) > 1:
-        return alone and set_off and not samples.fits(cells[0], at)
-    extra_words = len(cells[0].split()) - longest
-    unlike = samples.is_coded(at) and not samples.fits(cells[0], at)
-    sentence = extra_words > 2 and (unlike or longest == 1)
-    return sentence or (set_off and (extra_words > 0 or unlike))
-
-
-def cells_of(table: pd.DataFrame, indices: np.ndarray | list[int]) -> list[list[str]]:
-    return table.take(indices).to_numpy().tolist() if len(indices) else []

@@ -6,8 +6,10 @@ import pyarrow as pa
 
 from pairloom.data.dataset import Dataset
 from pairloom.data.original import Original
+from pairloom.data.readers.footnotes import footnote_rows
 from pairloom.data.readers.headers import Header, skipped, unique_names
-from pairloom.data.readers.summaries import cells_of, footnote_rows, summary_rows
+from pairloom.data.readers.row_kinds import cells_of
+from pairloom.data.readers.summaries import summary_rows
 from pairloom.data.wording import counted, listed
 
 
