@@ -11,6 +11,7 @@ import pytest
 import chores
 from pairloom.errors import InputError
 from pairloom.layout import umap_layout
+from pairloom.layout.lean_import import import_umap_lean
 from pairloom.project import jobs
 from pairloom.project.cache import ArrayCache
 from pairloom.project.worker import NICENESS
@@ -138,6 +139,7 @@ def test_a_map_is_computed_once_and_then_read_from_the_cache(tmp_path):
     request = (X, lambda: X[:, :2].copy(), 0, ArrayCache(tmp_path), "key")
     job = jobs.start_layout(*request)
     assert jobs.start_layout(*request) is job
+    import_umap_lean()
     np.testing.assert_allclose(ended(job).result, umap_layout(X, X[:, :2].copy()))
     again = jobs.start_layout(*request)
     assert again is not job and again.state == "done"
