@@ -1,8 +1,13 @@
+import gc
 import os
 import sys
+from copy import deepcopy
 
+import joblib
 import pytest
 import streamlit as st
+
+from pairloom.cluster import precomputed
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -36,10 +41,49 @@ def _visit_from_this_computer(monkeypatch):
     monkeypatch.setattr(type(st.context), "headers", {"Host": "127.0.0.1:8501"})
 
 
+def _remembered(function):
+    results = {}
+
+    def call(*args):
+        key = joblib.hash(args)
+        if key not in results:
+            results[key] = deepcopy(function(*args))
+        return deepcopy(results[key])
+
+    return call
+
+
+_GROUNDWORK = [
+    (owner, name, _remembered(getattr(owner, name)))
+    for owner, name in [
+        (precomputed.FeatureBank, "build"),
+        (precomputed.Ensemble, "build"),
+        (precomputed, "with_unaided"),
+    ]
+]
+
+
+@pytest.fixture(autouse=True)
+def _share_the_groundwork(monkeypatch):
+    """Hundreds of tests fit the same few tables. These steps follow from their arguments alone."""
+    for patch in _GROUNDWORK:
+        monkeypatch.setattr(*patch)
+
+
+def pytest_configure():
+    gc.set_threshold(50_000)  # at the usual 700, collections are a fifth of the cost of an import
+
+
+def pytest_collection_finish():
+    """Modules live for good, and every full collection would otherwise visit them all."""
+    gc.freeze()
+
+
 def pytest_xdist_auto_num_workers(config):
     """Spread the whole suite over the cores; run a selection in this process."""
     if config.args_source is pytest.Config.ArgsSource.ARGS or config.option.keyword:
         return 0
     for pool in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ.setdefault(pool, "1")  # the workers would otherwise fight over the cores
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     return min(os.cpu_count() or 1, 4)
