@@ -118,7 +118,7 @@ class Server:
 
 
 @contextlib.contextmanager
-def chromium():
+def chromium(*more_flags):
     """Headless Chromium that can reach only loopback: the one on PATH, else Playwright's own."""
     found = filter(None, map(shutil.which, CHROMIUMS))
     flags = [
@@ -129,6 +129,7 @@ def chromium():
         "--disable-component-update",
         "--disable-sync",
         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+        *more_flags,
     ]
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
@@ -151,12 +152,16 @@ def firefox():
             yield browser
 
 
-@contextlib.contextmanager
-def visitor(browser, **options):
-    """A laptop-sized page with its own cookies. ``options`` go to Playwright's ``new_context``.
+def laptop(browser, **options):
+    """A browser's window, with its own cookies. ``options`` go to Playwright's ``new_context``."""
+    context = browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options)
+    context.set_default_timeout(PATIENCE * 1000)
+    return context
 
-    Leaving the block fails if the page asked another host for anything or a script threw.
-    """
+
+@contextlib.contextmanager
+def watched(context):
+    """Leaving the block fails if a page asked another host for anything or a script threw."""
     faults = []
 
     def check(request):
@@ -165,13 +170,25 @@ def visitor(browser, **options):
         if url.scheme in ("http", "https") and not ours:
             faults.append(f"outside request: {request.url}")
 
-    context = browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options)
-    context.set_default_timeout(PATIENCE * 1000)
+    def note(event):
+        faults.append(f"page error: {event.error}")
+
     context.on("request", check)
-    context.on("weberror", lambda event: faults.append(f"page error: {event.error}"))
-    with contextlib.closing(context):
-        yield context.new_page()
+    context.on("weberror", note)
+    try:
+        yield
+    finally:
+        context.remove_listener("request", check)
+        context.remove_listener("weberror", note)
     assert not faults, "\n".join(faults)
+
+
+@contextlib.contextmanager
+def visitor(browser, **options):
+    """A `watched` page on a new `laptop`."""
+    context = laptop(browser, **options)
+    with watched(context), contextlib.closing(context):
+        yield context.new_page()
 
 
 def settle(page):

@@ -58,10 +58,9 @@ def expect_signed_out(tab):
     expect(tab.locator("body")).not_to_contain_text(PROJECT)
 
 
-def test_a_password_guards_a_cold_deep_link_and_later_fragments(home, new_page):
+def test_a_password_guards_a_cold_deep_link_and_later_fragments(home, page):
     link = f"?project={stored_project(home)}"
     with Server(home, command=STREAMLIT, env={"PAIRLOOM_PASSWORD": PASSWORD}) as server:
-        page = new_page()
         received = record(page)
         page.goto(f"{server.url}/map{link}")  # the server's very first request
         sign_in(page, "a wrong guess")
@@ -97,9 +96,9 @@ def test_without_sign_in_nothing_is_served_through_a_proxy(server, new_page):
     assert PROJECT.encode() not in received
 
 
-def test_a_chosen_name_stays_with_its_browser(server, new_page):
+def test_a_chosen_name_stays_with_its_browser(server, page, new_page):
     name = 'Zoë "</script>" ![x](y); a=%20'
-    page, other = new_page(), new_page()
+    other = new_page()
     page.goto(server.url)
     account(page).click()
     page.get_by_label("Your name").fill(name)

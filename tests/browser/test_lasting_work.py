@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import drills
-from harness import ROOT, Server, settle
+from harness import ROOT, settle
 from map_page import MapPage
 from pairloom.data import Dataset, load_example
 from pairloom.insight.audit import open_audit
@@ -112,22 +112,21 @@ def test_a_cluster_locked_on_its_card_is_offered_its_likely_additions(server, pa
     assert bench.clusters[160:] == [cluster] * 3
 
 
-def test_every_project_is_listed_and_can_be_renamed_and_an_old_one_says_so_once(home, page):
-    with closing(Library(home)) as library:
+def test_every_project_is_listed_and_can_be_renamed_and_an_old_one_says_so_once(server, page):
+    with closing(Library(server.home)) as library:
         for _ in range(11):
             blobs_project(library, size=3)
-    shutil.copy(ROOT / "tests/project/released/format-1.pairloom", home / "projects")
-    with Server(home) as server:
-        page.goto(server.url)
-        expect(page.locator(".listing")).to_have_count(12)
-        page.locator(".st-key-rename-format-1 button").click()
-        page.get_by_label("Project name").fill("Spring <b>survey</b>")
-        page.get_by_role("button", name="Save").click()
-        expect(page.locator(".listing b").get_by_text("Spring <b>survey</b>")).to_be_visible()
-        page.locator(".st-key-open-format-1 button").click()
-        expect(page.get_by_text("the unnamed clusters were recomputed")).to_be_visible()
-        MapPage(page, page.url)
-        expect(page.get_by_text("the unnamed clusters were recomputed")).to_have_count(0)
+    shutil.copy(ROOT / "tests/project/released/format-1.pairloom", server.home / "projects")
+    page.goto(server.url)
+    expect(page.locator(".listing")).to_have_count(12)
+    page.locator(".st-key-rename-format-1 button").click()
+    page.get_by_label("Project name").fill("Spring <b>survey</b>")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator(".listing b").get_by_text("Spring <b>survey</b>")).to_be_visible()
+    page.locator(".st-key-open-format-1 button").click()
+    expect(page.get_by_text("the unnamed clusters were recomputed")).to_be_visible()
+    MapPage(page, page.url)
+    expect(page.get_by_text("the unnamed clusters were recomputed")).to_have_count(0)
 
 
 def test_a_file_with_none_of_the_rows_points_to_adding_them(server, page, project):
