@@ -9,6 +9,7 @@ from pairloom.data.cells import matches, trimmed
 from pairloom.data.texts import UNSPACED, split_words
 
 LONGEST_PHRASE = 3
+CAPITALS_SHARE = 1 / 3  # many people type an acronym in lower case
 NEGATIONS = r"(?i)\b([a-z]+n['’]t|cannot)\b"
 ENDINGS = r"(?i)['’](s|m|d|ve|ll|re)\b"
 # Numbers, lone letters, and the particles and endings of Japanese.
@@ -56,9 +57,10 @@ def count_phrases(texts: pd.Series, least: int = 2) -> tuple[sp.csr_matrix, list
 
 
 def acronyms(texts: pd.Series) -> dict[str, str]:
-    """Return, by their lower case, the words that most texts write in capitals, such as ATM."""
+    """Return, by their lower case, the words often written in capitals, such as ATM and ATMs."""
     calm = texts[texts != texts.str.upper()]
     counts = calm.str.findall(r"\b[A-Za-z]{2,6}\b").explode().value_counts()
     words = counts.index.astype("str")
-    usual = counts > counts.groupby(words.str.lower()).transform("sum") / 2
-    return {word.lower(): word for word in words[usual & words.str.isupper()]}
+    often = counts > CAPITALS_SHARE * counts.groupby(words.str.lower()).transform("sum")
+    found = words[often & words.str.fullmatch("[A-Z]{2,}s?")]
+    return {word.lower(): word for word in found[::-1]}  # the commonest spelling wins
