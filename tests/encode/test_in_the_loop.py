@@ -166,3 +166,8 @@ def test_a_verdict_goes_stale_with_what_it_rested_on_and_undo_revives_it(blobs):
 
 def test_a_stored_summary_opens_and_is_written_as_it_was():
     assert Summary.from_dict(STORED_BY_0_1_0).to_dict() == STORED_BY_0_1_0
+
+
+def test_a_summary_that_says_locked_still_names_its_labels():
+    stored = STORED_BY_0_1_0 | {"own_labels": "your labelled, named and locked rows"}
+    assert Summary.from_dict(stored).own_labels == Own.ALL

@@ -104,4 +104,6 @@ class Summary:
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Self:
+        if own := stored.get("own_labels"):  # these words are a key, and once said "locked"
+            stored = stored | {"own_labels": own.replace("locked", "signed-off")}
         return cls(**{each.name: stored[each.name] for each in fields(cls) if each.name in stored})

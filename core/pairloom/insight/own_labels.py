@@ -22,7 +22,7 @@ TOO_THIN = (
 
 class Own(StrEnum):
     PLACED = "the rows you placed by hand"
-    ALL = "your labelled, named and locked rows"
+    ALL = "your labelled, named and signed-off rows"
 
 
 def own_labels(snapshot: Snapshot, which: Own) -> Labels:
