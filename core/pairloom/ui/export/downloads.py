@@ -22,12 +22,14 @@ from pairloom.ui.palette import cluster_colour
 from pairloom.ui.text import counted
 
 PREVIEW_PAIRS = 6
+QUICK_DRAWN_ROWS = 2000  # the report and the folders do more for each row than a table does
 
 
 def common_downloads(visit: Visit) -> None:
     snapshot, name = visit.project.snapshot(), stem(visit.project.name)
     asserted = asserted_pairs(snapshot)
     made = partial(from_project, visit, long=takes_long(snapshot))
+    drawn = partial(made, long=True) if len(snapshot.ids) > QUICK_DRAWN_ROWS else made
     n_must = sum(pair.same for pair in asserted)
     rows, *pictures, pairs = st.columns(2 + has_picture_files(snapshot), border=True)
     with rows:
@@ -43,7 +45,7 @@ def common_downloads(visit: Visit) -> None:
             download(
                 "Pictures in folders",
                 f"{name}-folders.zip",
-                made(_write_folders),
+                drawn(_write_folders),
                 type="primary",
                 key="folders",
             )
@@ -67,7 +69,7 @@ def common_downloads(visit: Visit) -> None:
         _card("Report", "Maps, clusters and methods on one page. Opens offline.")
 
         def write_report(file: IO[bytes]) -> None:
-            made(partial(_write_report, visit.project.layout()))(file)  # or a worker draws its own
+            drawn(partial(_write_report, visit.project.layout()))(file)  # or a worker draws its own
 
         download("Report", f"{name}-report.html", write_report, key="report")
     with clusters:

@@ -19,8 +19,8 @@ from pairloom.project import Clustering
 from pairloom.ui.frame import Visit
 from pairloom.ui.text import plain
 
-QUICK_ROWS, QUICK_CELLS, QUICK_EXCEL_CELLS = 2000, 500_000, 20_000
-"""Up to here, an export is over before anyone's click could feel it."""
+QUICK_ROWS, QUICK_CELLS, QUICK_EXCEL_CELLS = 10_000, 500_000, 20_000
+"""Up to here, a table is written in less time than a click takes. A worker may take seconds."""
 LABELS = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet"}
 
 
