@@ -52,7 +52,7 @@ def test_encode_digits_after_a_cancel_and_download_after_a_reload(server, page, 
     assert scores[0]["alc"] < scores[1]["alc"] < scores[2]["alc"]
 
     page.keyboard.press("Escape")
-    button(page, "Use the codes as features").first.click()
+    button(page, "Compare rows by the codes").first.click()
     expect(page.get_by_text("now compare rows by their codes")).to_contain_text("; it was 0.")
     expect(page.get_by_text("Out of date")).to_have_count(0)
     page.locator(".st-key-undo button:visible").click()

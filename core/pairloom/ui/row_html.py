@@ -3,6 +3,7 @@
 from base64 import b64encode
 from collections.abc import Mapping
 
+from pairloom.data.readers.picture_decoding import IMAGE_SUFFIXES
 from pairloom.insight.row_cards import RowCard, compare_rows, row_card
 from pairloom.insight.suggested_names import suggested_names
 from pairloom.project import Project, Snapshot
@@ -43,10 +44,15 @@ def image_source(image: bytes) -> str:
     return f"data:image/{kind};base64,{b64encode(image).decode()}"
 
 
+def row_title(card: RowCard) -> str:
+    """A picture's file name needs no "Row" before it."""
+    return card.id if card.id.lower().endswith(IMAGE_SUFFIXES) else f"Row {card.id}"
+
+
 def thumbnail(card: RowCard, hint: str = "") -> Html | None:
     if card.image is None:
         return None
-    name = f"Row {card.id}"
+    name = row_title(card)
     return tag("img", src=image_source(card.image), alt=name, title=name + hint)
 
 
@@ -83,7 +89,7 @@ def row_html(project: Project, row: int, most: int | None = None) -> Html:
         for name, value in card.fields[:most]
     ]
     values = tag("table", lines) if lines else None
-    return tag("div.row-card", tag("b", f"Row {card.id}"), thumbnail(card), text, values)
+    return tag("div.row-card", tag("b", row_title(card)), thumbnail(card), text, values)
 
 
 def comparison_html(project: Project, a: int, b: int) -> Html:
@@ -92,7 +98,7 @@ def comparison_html(project: Project, a: int, b: int) -> Html:
     sides = [
         tag(
             "div.row-side",
-            tag("small", tag("b", letter), f" Row {card.id}", title=card.id),
+            tag("small", tag("b", letter), f" {row_title(card)}", title=card.id),
             thumbnail(card),
             tag("p", shortened(card.text, FULL_CHARACTERS)) if card.text else None,
         )

@@ -14,7 +14,7 @@ from pairloom.ui.clusters.drilling import go_inside
 from pairloom.ui.frame import Visit, go
 from pairloom.ui.page_parts import feedback, save
 from pairloom.ui.state import widget_value
-from pairloom.ui.text import counted
+from pairloom.ui.text import counted, plain
 
 
 def cluster_card(
@@ -84,6 +84,7 @@ def _lock(visit: Visit, snapshot: Snapshot, cluster: int) -> None:
         f"{command.__name__}-{cluster}",
         type="secondary" if locked else "tertiary",
         icon=f":material/{'lock' if locked else 'lock_open'}:",
+        help=plain(f"Signed off by {snapshot.locked_by(cluster)}") if locked else None,
         on_click=save,
         args=(visit, lambda do: command(do, cluster), f"{done} {name}."),
     )

@@ -12,7 +12,15 @@ from pairloom.insight.suggested_names import suggested_names
 from pairloom.project import Project, Snapshot
 from pairloom.ui.markup import Html, join, tag
 from pairloom.ui.palette import cluster_colour
-from pairloom.ui.row_html import PREVIEW_CHARACTERS, dot, known_as, preview, shortened, thumbnail
+from pairloom.ui.row_html import (
+    PREVIEW_CHARACTERS,
+    dot,
+    known_as,
+    preview,
+    row_title,
+    shortened,
+    thumbnail,
+)
 from pairloom.ui.text import counted
 
 
@@ -128,7 +136,7 @@ def _examples(
     lines, suggestions = [], suggested_names(snapshot)
     for row, (card, rival) in zip(rows, shown[: depth.lines], strict=False):
         if worded:
-            cells = [tag("td.words", preview(card) or f"Row {card.id}", title=preview(card))]
+            cells = [tag("td.words", preview(card) or row_title(card), title=preview(card))]
         else:
             values = row_values(project, row, columns)
             cells = [tag("td.muted", card.id), *(tag("td", value or "–") for value in values)]

@@ -21,7 +21,7 @@ from pairloom.ui.page_parts import empty_state, heading, load_styles
 from pairloom.ui.text import plain
 
 POLL_SECONDS = 0.4
-PURPOSE = "Turn your rows into codes that a classifier can learn from with only a few labels"
+PURPOSE = "Would another description of your rows tell their kinds apart with fewer labels?"
 HOW = (
     "Your rows are clustered many times, each time from a different random start. A row's code"
     " lists the clusters it fell in. You are then told whether these codes beat the data as it is."
@@ -91,7 +91,8 @@ def _start(visit: Visit, plan: Plan) -> None:
 def _verdict(visit: Visit, summary: Summary, study: Study | None, changed: list[str]) -> None:
     headline, _, rest = summary.verdict.partition(". ")
     stale = tag("span.badge.doubt", f"Out of date: {' and '.join(changed)} changed since")
-    small_print = tag("p.muted", " ".join([summary.method, *summary.notes]))
+    method = tag("details", tag("summary", "How the codes were made"), summary.method)
+    small_print = tag("div.muted.small-print", tag("p", " ".join(summary.notes)), method)
     words = tag("strong", headline), stale if changed else None, tag("p", rest), small_print
     key = f"verdict-{'stale' if changed else summary.outcome}"
     with st.container(horizontal=True, vertical_alignment="center", key=key):

@@ -17,7 +17,7 @@ GREY = "#8A90A2"
 COLOURS = {RAW: GREY, PCA: "#E69F00", PLAIN: "#6366F1", GUIDED: "#009E73", LEARNED: "#CC79A7"}
 HEIGHT = 320
 MAP_ROWS, HEAT_ROWS = 6000, 150
-ALC_AXIS = {"title": "Score (ALC)"}
+ALC_AXIS = {"title": "Score"}
 
 
 def learning_curves(summary: Summary) -> None:
@@ -31,7 +31,13 @@ def learning_curves(summary: Summary) -> None:
     ceiling = _line(sizes, summary.ceiling["auc"], "Ceiling", GREY)
     ceiling.update(mode="lines", line={"dash": "dash", "width": 1.5})
     x = {"title": "Labelled rows to learn from", "type": "log", "tickvals": sizes}
-    _show("curves", [*bands, *lines, ceiling], x, {"title": "AUC on the other rows"}, hovermode="x")
+    _show(
+        "curves",
+        [*bands, *lines, ceiling],
+        x,
+        {"title": "How well the others are told apart"},
+        hovermode="x",
+    )
 
 
 def growth(summary: Summary) -> None:
@@ -58,7 +64,7 @@ def single_runs(summary: Summary) -> None:
     )
     span = [runs["error"].min(), runs["error"].max()]
     together = _line(span, [whole["alc"]] * 2, "All runs together", COLOURS[whole["name"]])
-    _show("singles", [points, together], {"title": "The run's mean squared error"}, ALC_AXIS)
+    _show("singles", [points, together], {"title": "How loose the run's clusters are"}, ALC_AXIS)
 
 
 def stability_map(xy: np.ndarray, stability: np.ndarray, ids: pd.Index) -> None:

@@ -16,7 +16,7 @@ from pairloom.ui.state import remember
 
 EFFECT = (
     "The map and the unnamed clusters are made afresh from the codes, and new rows get codes too."
-    " Names, labels, sign-offs and pairs hold. Codes that help a classifier can still give worse"
+    " Names, labels, sign-offs and pairs hold. Codes that score well here can still give worse"
     " clusters, so look them over: Undo takes it back."
 )
 
@@ -25,7 +25,7 @@ def use_button(visit: Visit, summary: Summary) -> None:
     if visit.project.schema.codes == summary.parameters:
         return
     plain = " These codes are made without your pairs." * summary.respects_pairs
-    if st.button("Use the codes as features", help=EFFECT + plain):
+    if st.button("Compare rows by the codes", help=EFFECT + plain):
         _switch(visit, summary.parameters, "Rows are now compared by their codes.")
 
 
@@ -41,8 +41,8 @@ def codes_in_use(visit: Visit, snapshot: Snapshot) -> None:
         words += f" Their match with “{schema.label_column}” is {now:z.2f}; it was {before:z.2f}."
     with st.container(horizontal=True, vertical_alignment="center", key="codes-in-use"):
         st.html(tag("p", words))
-        if st.button("Go back to the original features", type="tertiary"):
-            _switch(visit, None, "Rows are compared by their original features again.")
+        if st.button("Go back to the data as it was", type="tertiary"):
+            _switch(visit, None, "Rows are compared by the data as it was again.")
 
 
 def _switch(visit: Visit, parameters: dict[str, Any] | None, news: str) -> None:

@@ -44,13 +44,13 @@ def _curves(summary: Summary) -> None:
     with side:
         assert summary.ceiling
         ceiling = {"name": "Ceiling", "alc": summary.ceiling["alc"]}
-        _scoreboard([*summary.scores, ceiling], "alc", "Score (ALC)")
+        _scoreboard([*summary.scores, ceiling], "alc", "Score")
         _explain(
-            "A higher curve means that the classes are learnt from fewer labels. The score is the"
-            " area under it, where 0 is chance. The ceiling is for codes that spell out each row's"
-            " class: even they cannot teach a class before one of its rows has been seen."
+            "A higher curve means that fewer labels are needed. The score sums up a curve, and 0"
+            " is guessing. The ceiling is the best possible: no class can be learnt before one of"
+            " its rows has a label."
         )
-        _explain(f"The yellow line is for {summary.baseline}.")
+        _explain(f"The yellow line is for a shorter summary of your data: {summary.baseline}.")
 
 
 def _classes(summary: Summary) -> None:
@@ -90,7 +90,7 @@ def _runs(summary: Summary) -> None:
             "run": "Run",
             "error": number("Mean squared error", format="%.6g"),
             "purity": number("Purity", format="%.3f", help="Rows in their cluster's main class"),
-            "alc": number("Score (ALC)", format="%.3f"),
+            "alc": number("Score", format="%.3f"),
         }
         st.dataframe(table, hide_index=True, column_config=columns, placeholder="")
 
@@ -99,7 +99,7 @@ def _pairs(summary: Summary) -> None:
     assert summary.pairs
     scores, words = st.columns([2, 3], gap="large")
     with scores:
-        _scoreboard(summary.pairs["scores"], "auc", "Score (AUC)")
+        _scoreboard(summary.pairs["scores"], "auc", "Score")
     with words:
         if summary.scores:
             st.html(tag("p", summary.pairs["verdict"]))

@@ -28,7 +28,7 @@ def trend_charts(project: Project, snapshot: Snapshot, trend: Trend) -> None:
         _chart(bars, trend, "moved", range=[0, max(4, moved.fillna(0).max() * 1.05)])
     with columns[1]:
         recent = trend.recent("predicted")
-        reading = f"{recent.mean():.0%}", f"of the last {len(recent)}; this is not accuracy"
+        reading = f"{recent.mean():.0%}", f"of the last {len(recent)}; not accuracy"
         hint = "Questions are the hard cases, so this says little about the other rows."
         _caption("Answers the clusters foresaw", *(reading if len(recent) else NO_READING), hint)
         line = _line(trend.running_mean("predicted"), "%{y:.0%}")
