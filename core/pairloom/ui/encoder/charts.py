@@ -31,13 +31,8 @@ def learning_curves(summary: Summary) -> None:
     ceiling = _line(sizes, summary.ceiling["auc"], "Ceiling", GREY)
     ceiling.update(mode="lines", line={"dash": "dash", "width": 1.5})
     x = {"title": "Labelled rows to learn from", "type": "log", "tickvals": sizes}
-    _show(
-        "curves",
-        [*bands, *lines, ceiling],
-        x,
-        {"title": "How well the others are told apart"},
-        hovermode="x",
-    )
+    y = {"title": "How well the others are told apart"}
+    _show("curves", [*bands, *lines, ceiling], x, y, hovermode="x")
 
 
 def growth(summary: Summary) -> None:

@@ -16,7 +16,7 @@ from pairloom.ui.state import remember
 
 EFFECT = (
     "The map and the unnamed clusters are made afresh from the codes, and new rows get codes too."
-    " Names, labels, sign-offs and pairs hold. Codes that score well here can still give worse"
+    " Names, labels, sign-offs and pairs hold. Even codes that score well here usually give worse"
     " clusters, so look them over: Undo takes it back."
 )
 
