@@ -1,9 +1,9 @@
 import gc
 import os
+import pickle
 import sys
-from copy import deepcopy
+from hashlib import sha256
 
-import joblib
 import pytest
 import streamlit as st
 
@@ -45,10 +45,10 @@ def _remembered(function):
     results = {}
 
     def call(*args):
-        key = joblib.hash(args)
+        key = sha256(pickle.dumps(args)).digest()
         if key not in results:
-            results[key] = deepcopy(function(*args))
-        return deepcopy(results[key])
+            results[key] = pickle.dumps(function(*args))
+        return pickle.loads(results[key])
 
     return call
 
@@ -72,6 +72,11 @@ def _share_the_groundwork(monkeypatch):
 
 def pytest_configure():
     gc.set_threshold(50_000)  # at the usual 700, collections are a fifth of the cost of an import
+
+
+def pytest_collection_modifyitems(items):
+    """Browser tests that start their own servers go first: at the end, one would idle a core."""
+    items.sort(key=lambda item: ("browser" not in item.fixturenames, "server" in item.fixturenames))
 
 
 def pytest_collection_finish():

@@ -61,9 +61,9 @@ def _first_tab(browser, _shared_server):
 def page(_first_tab):
     """Like `new_page()`, at half the cost: the visitor is new in all but the browser's caches."""
     context = _first_tab.context
+    context.clear_cookies()
+    _first_tab.evaluate("localStorage.clear()")
     with harness.watched(context):
         yield context.new_page()
         for tab in context.pages[1:]:
             tab.close()
-    context.clear_cookies()
-    _first_tab.evaluate("localStorage.clear()")
