@@ -83,9 +83,9 @@ def test_parts_made_inside_a_cluster_become_a_theme_and_are_compared(page, serve
     expect(page.locator(".review-title")).to_contain_text("2 clusters")
     page.get_by_label("Name of cluster 1").fill("one half")
     page.get_by_role("link", name="Inside Wren · back to all rows").click()
-    expect(page.locator(".review-title")).to_contain_text("5 clusters · 1 named · 1 theme")
+    expect(page.locator(".review-title")).to_contain_text("5 clusters · 2 named · 1 theme")
     now = project.snapshot()
-    assert list(now.names.values()) == ["Wren: one half"]
+    assert sorted(now.names.values()) == ["Wren", "Wren: one half"]
     assert [len(set(now.labels[start:50:2])) for start in (0, 1)] == [1, 1]
 
     page.get_by_role("radio", name="Themes").click()
