@@ -59,7 +59,7 @@ def _first_tab(browser, _shared_server):
 
 @pytest.fixture
 def page(_first_tab):
-    """Like `new_page()`, at half the cost: the visitor is new in all but the browser's caches."""
+    """Like `new_page()`, but quicker: the visitor is new in all but the browser's caches."""
     context = _first_tab.context
     context.clear_cookies()
     _first_tab.evaluate("localStorage.clear()")
