@@ -64,7 +64,7 @@ def test_the_report_shows_the_project_and_keeps_text_as_text(blobs, project_of):
     assert (len(page.paths("must")), len(page.paths("cannot"))) == (2, 1)
     for words in (
         f"Rows the work moved{moved}",
-        "went from 1.00 on the data alone",
+        "against 1.00 for 3 clusters from the data alone",
         "2 must-links and 1 cannot-link guided",
         "Not used: 1 pair in conflict",
         f"The encoding wins on {MARKUP}.",

@@ -46,7 +46,7 @@ def test_a_trend_holds_the_answers_that_stand(birds):
     assert (trend.same_settings, len(trend.current)) == (False, 0)
 
 
-@pytest.mark.parametrize("kind", ["count", "method", "import", "column", "data", "split"])
+@pytest.mark.parametrize("kind", ["count", "method", "import", "column", "data", "split", "inside"])
 def test_a_change_to_the_whole_starts_the_advice_afresh(kind):
     calm, change = answers(20, 0, True), [Step(0, "ann", kind, "", 500, 900, None, None)]
     trend = Trend.from_history(calm + change + answers(3, 0, False))

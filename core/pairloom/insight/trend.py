@@ -26,6 +26,7 @@ SETTINGS: dict[str, str] = {
     Kind.METHOD: "the method changed",
     Kind.MERGE: "the merge",
     Kind.SPLIT: "the split",
+    Kind.INSIDE: "a cluster was divided",
     Kind.DATA: "the data changed",
 }
 BREAKS = {**BATCHES, **SETTINGS, Kind.RECLUSTER: "re-clustering"}

@@ -35,12 +35,14 @@ def trend_charts(project: Project, snapshot: Snapshot, trend: Trend) -> None:
         _chart(line, trend, "predicted", range=[-0.03, 1.05], tickformat=".0%")
     if truth is not None:
         with columns[2]:
-            start, now = (agreement(s.labels, truth) for s in (snapshot.without_pairs, snapshot))
-            first = [pd.Series({0: start})] if trend.same_settings else []
+            now, first, scale = agreement(snapshot.labels, truth), [], "out of 1"
+            if trend.same_settings:
+                start = agreement(snapshot.without_pairs.labels, truth)
+                first, scale = [pd.Series({0: start})], f"{scale}; {start:z.2f} untaught"
             scores = pd.concat([*first, trend.agreement, pd.Series({count: now})])
             title = f"Match with the “{project.schema.label_column}” column"
             hint = "Adjusted Rand index (ARI): 1 is a perfect match and 0 is chance."
-            _caption(title, f"{now:z.2f}", f"out of 1; {start:z.2f} untaught", hint)
+            _caption(title, f"{now:z.2f}", scale, hint)
             _chart(_line(scores, "%{y:.3f}"), trend, "ari", range=[scores.min() - 0.05, 1.01])
             if any(step.kind == Kind.LABEL_COLUMN for step in project.history()):
                 st.caption("Some rows were labelled from a column, so this may flatter.")
