@@ -36,6 +36,13 @@ def test_a_partly_filled_label_column_is_offered_once(choice, labelled):
     assert "Use as labels" not in browser.send(browser.event(type="undo"))["guide"]
 
 
+def test_emptying_the_number_of_clusters_makes_it_automatic():
+    browser = Browser(blobs_table())
+    browser.send(browser.event(type="count", value="2"))
+    browser.send(browser.event(type="count", value=""))
+    assert browser.project.snapshot().n_clusters == "auto"
+
+
 def test_lines_are_drawn_for_the_latest_pairs_and_the_selection():
     browser = Browser(blobs_table())
     browser.project.commit("Bo", "pair", [Link(f"r{a}", f"r{a + 20}", True) for a in range(12)])

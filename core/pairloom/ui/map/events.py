@@ -93,7 +93,7 @@ def _on_settings(do: Commands, event: Event) -> tuple[bool, str]:
             asked = now.n_clusters
             return _count(do, (asked if isinstance(asked, int) else len(now.sizes)) + step)
         case {"type": "count", "value": str(typed)}:
-            typed = typed.strip().lower()
+            typed = typed.strip().lower() or "auto"
             return _count(do, int(typed) if typed.isdecimal() and len(typed) < 9 else typed)
         case {"type": "automatic", "value": bool(on)}:
             return _count(do, "auto" if on else len(now.sizes))
