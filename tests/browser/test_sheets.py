@@ -137,7 +137,7 @@ def test_rows_are_found_selected_and_labelled(page, server, project):
     table.filter("Show only", "Set aside")
 
     table.choose("Column with labels", "checked")
-    table.click("Take as labels")
+    table.click("Use as labels")
     assert project.snapshot().name_at(120) == "swan"
     table.row(60).get_by_label("More like this").click()
     table.wait()

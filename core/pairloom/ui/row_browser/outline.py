@@ -32,7 +32,7 @@ def layout(project: Project) -> Html:
         "div.from-column",
         tag("h2", "Already partly labelled?", title=FROM_COLUMN),
         _menu("Column with labels", unfinished, data_field="label-from"),
-        button("Take as labels", title=FROM_COLUMN, submits="label-from"),
+        button("Use as labels", title=FROM_COLUMN, submits="label-from"),
     )
     return join(
         tag("header", tag("h1", "Rows"), search, menus if columns else None, part("steps")),
