@@ -277,9 +277,9 @@ def test_the_log_grows_with_the_rows_that_changed(library):
 
     ann.move([0], cluster)
     for step in (lambda: ann.move([1], cluster), lambda: ann.link("r5", "r6", True), ann.undo):
-        before = size()
+        before, labels = size(), project.snapshot().labels
         step()
-        assert size() - before < 800
+        assert size() - before < 400 + 1.5 * (project.snapshot().labels != labels).sum()
 
 
 def test_impossible_commands_say_why_and_change_nothing(project, ann, at):

@@ -34,9 +34,11 @@ class Consensus:
     """(answered rows, K) from the runs that did not hear the row's own answers."""
 
     @classmethod
-    def find(cls, ensemble: Ensemble, evidence: Evidence, live: np.ndarray) -> Self:
+    def find(
+        cls, ensemble: Ensemble, evidence: Evidence, live: np.ndarray, picked: float = 0
+    ) -> Self:
         """Cluster one typical node per cell by how often runs join them, then poll every run."""
-        runs, chances = ensemble.solve(evidence, live)
+        runs, chances = ensemble.solve(evidence, live, picked)
         # A rival that is only possible is worth a question, but not yet a vote.
         weights, n_runs = chances.copy(), len(chances) - len(ensemble.rivals)
         weights[n_runs:] *= min(chances[n_runs:].sum() / chances[:n_runs].sum(), 1)

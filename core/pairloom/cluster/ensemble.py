@@ -84,15 +84,19 @@ class Ensemble:
             n_clusters, cells, mass, runs, rivals, odds, purity, firmness, typical, par, live
         )
 
-    def solve(self, answers: Evidence, live: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
+    def solve(
+        self, answers: Evidence, live: np.ndarray, picked: float
+    ) -> tuple[list[np.ndarray], np.ndarray]:
         """Return each view's (cells, runs) labels, and a weight for every run, then every rival.
 
         A run weighs more if it explains the answers, and less if it tore the graph to do so.
+        `picked` must-links were chosen for being such. Any coarse clustering explains them, so each
+        counts against a clustering in proportion to the pairs that it joins (the size principle).
         """
         labels, costs = [], []
         for cells, runs, par in zip(self.cells, self.runs, self.par, strict=True):
             evidence = answers.between_cells(cells)
-            found, cost = solve_runs(cells, runs, evidence, self.mass, live)
+            found, cost = solve_runs(cells, runs, evidence, self.mass, live, picked)
             labels.append(found)
             fewer = np.log((self.n_clusters or 1) / (found.max(axis=0) + 1)).clip(0)
             # With "auto" the runs' cuts cannot be compared, and the aims already reflect them.
@@ -103,16 +107,25 @@ class Ensemble:
         misfit = -answers.weight @ np.log(ROW_NOISE + (1 - ROW_NOISE) * by_runs)
         # Where even the best run explains little, the differences between runs mean less.
         scores = -np.concatenate(costs) - TEMPER * misfit / (1 + misfit.min() / TOLERATED_MISFIT)
-        weights = _spread(scores)
+        by_size = picked * self._coarseness(labels)
+        weights = _spread(scores - by_size[: len(scores)])
 
         # Against a rival, which no answer has shaped, each pair is foreseen by the runs deaf to it.
         deaf = weights * (np.arange(len(weights)) % FOLDS == answers.fold[answers.ends[:, :1]])
         right = np.column_stack([(by_runs * deaf).sum(axis=1) / deaf.sum(axis=1), by_rivals])
         fits = np.log(right + SURPRISES[:, None, None] * (0.5 - right)).sum(axis=1)
         fits = logsumexp(fits, axis=0)
-        fits[1:] += self.odds
+        fits[0] -= weights @ by_size[: len(weights)]
+        fits[1:] += self.odds - by_size[len(weights) :]
         chances = softmax(fits)
         return labels, np.append(chances[0] * weights, chances[1:]).astype(np.float32) + 1e-9
+
+    def _coarseness(self, labels: list[np.ndarray]) -> np.ndarray:
+        """The log of how many times fewer clusters each run, then rival, has than the first map."""
+        groups = [rival.shape[1] for rival in self.rivals]
+        counts = np.hstack([*(found.max(axis=0) + 1 for found in labels), *groups])
+        first = 1 if self.unaided is None else self.unaided.max() + 1
+        return np.log(first / counts).clip(0)
 
     def surprises(self, answers: Evidence) -> float:
         """Return about how many answers go against the consensus that there was without any."""

@@ -81,7 +81,7 @@ class LocalClustering(ClusterMixin, BaseEstimator):
         pairs = PairSet.from_pairs(X.shape[0], must_link, cannot_link, labels=labels)
         self._derive(X, progress)
         everyone = np.ones(X.shape[0], bool)
-        return self._solve(pairs, self.n_clusters, self.method, everyone, ~everyone)
+        return self._solve(pairs, self.n_clusters, self.method, everyone, ~everyone, ~everyone)
 
     def update(
         self,
@@ -92,13 +92,15 @@ class LocalClustering(ClusterMixin, BaseEstimator):
         labels: Labels | None = None,
         method: str | None = None,
         presumed: ArrayLike | None = None,
+        picked: ArrayLike | None = None,
     ) -> Self:
         """Cluster again under the whole current set of pairs and labels, reusing the graphs.
 
         `n_clusters` and `method` replace the parameters. Rows in `set_aside` do not shape the
         clusters. Rows in `presumed` were picked for being right, or wrong, rather than asked about,
-        so they do not sway the confidence. Nothing changes on failure, and `copy.copy` gives an
-        independent model.
+        so they do not sway the confidence. Rows in `picked` were paired or labelled to correct the
+        clusters, so with "auto" they are no sign that the kinds are few. Nothing changes on
+        failure, and `copy.copy` gives an independent model.
         """
         check_is_fitted(self, "embedding_")
         n = len(self.embedding_)
@@ -108,7 +110,8 @@ class LocalClustering(ClusterMixin, BaseEstimator):
         pairs = PairSet.from_pairs(n, must_link, cannot_link, labels=labels)
         asked = self.n_clusters if n_clusters is None else n_clusters
         method = self.method if method is None else method
-        return self._solve(pairs, asked, method, kept, _row_mask(presumed, n, "presumed"))
+        chosen = _row_mask(presumed, n, "presumed"), _row_mask(picked, n, "picked")
+        return self._solve(pairs, asked, method, kept, *chosen)
 
     def suggest(
         self, n: int = 1, skip: Iterable[tuple[int, int]] = (), avoid: ArrayLike | None = None
@@ -210,10 +213,18 @@ class LocalClustering(ClusterMixin, BaseEstimator):
         self.embedding_ = precomputed.geometry.rows.points
 
     def _solve(
-        self, pairs: PairSet, asked: int | str, method: str, kept: np.ndarray, presumed: np.ndarray
+        self,
+        pairs: PairSet,
+        asked: int | str,
+        method: str,
+        kept: np.ndarray,
+        presumed: np.ndarray,
+        picked: np.ndarray,
     ) -> Self:
         count = _check_settings(asked, method, len(kept))
-        found = Solution.find(self._precomputed, pairs, count, kept, presumed, method == "paper")
+        found = Solution.find(
+            self._precomputed, pairs, count, kept, presumed, picked, method == "paper"
+        )
         self._solution, self.n_clusters, self.method = found, asked, method
         self.labels_, self.n_clusters_ = found.labels, found.classifier.scores.shape[1]
         named = (pairs.name >= 0) & kept[pairs.rows]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from pairloom.cluster.candidates import Candidates
 from pairloom.cluster.solution import Solution
@@ -29,6 +30,8 @@ def questions(solution: Solution, skipped: np.ndarray, avoided: np.ndarray) -> I
     pool = Candidates.find(solution, avoided, naming=False)
     hubs = _hubs(solution, pool)
     found = [_placements(pool, hubs), _mergers(solution, pool, hubs)]
+    if _lacks_contrast(solution):
+        found.append(_contrast(solution, pool, hubs))
     candidates, gains = (np.concatenate(parts) for parts in zip(*found, strict=True))
     pairs = np.sort(pool.row[candidates])
     fresh = allowed(pairs) & (solution.answers.implied(geometry.rank[pairs]) == 0)
@@ -92,6 +95,23 @@ def _mergers(
     same = (1.1 - teaching.openness) * overlap[a, b] / (overlap.sum(axis=1)[a] + 1e-9)
     same = np.minimum(same, 0.5)
     return np.column_stack([hubs[a], hubs[b]]), 2 * same * (1 - same) * sizes[a] * sizes[b]
+
+
+def _lacks_contrast(solution: Solution) -> bool:
+    """With "auto", must-links alone do not show how few the kinds are."""
+    pairs = solution.pairs
+    auto = solution.consensus.ensemble.n_clusters is None
+    return auto and len(pairs.pairs) > 1 and not len(pairs.apart)
+
+
+def _contrast(
+    solution: Solution, pool: Candidates, hubs: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Pair the busiest answered row with the hub farthest from them all. It outranks the rest."""
+    points = solution.geometry.views[1].points
+    answered = points[pool.answered]
+    farthest = hubs[cdist(points[hubs], answered).min(axis=1).argmax()]
+    return np.array([[farthest, pool.answered[solution.pairs.degree.argmax()]]]), np.ones(1)
 
 
 def _by_gain(

@@ -87,10 +87,11 @@ def solve_runs(
     folds: np.ndarray,
     mass: np.ndarray,
     live: np.ndarray,
+    picked: float = 0,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the (cells, runs) labels and each run's cost in nats. Only the `live` nodes count.
 
-    The runs take turns with the (folds, cells, cells) evidence.
+    The runs take turns with the (folds, cells, cells) evidence. For `picked`, see `Ensemble.solve`.
     """
     full, sizes = np.bincount(cells.home, mass), np.bincount(cells.home, mass * live) + 1e-3
     left = (sizes / full).astype(np.float32)
@@ -101,7 +102,7 @@ def solve_runs(
         evidence, piece_sizes = folds[number % len(folds)], np.bincount(run.piece, sizes)
         own = run.links if whole else thinned(run.links, piece_sizes / np.bincount(run.piece, full))
         pieces = (own, gather(evidence, run.piece, run.strength), piece_sizes)
-        count = run.count or _own_count(run, *pieces)
+        count = run.count or _own_count(run, *pieces, picked)
         merged = join(*pieces, count, run.balance)[0][run.piece]
         found = settle(links, evidence, CELL_STRENGTH * run.strength, sizes, merged, SETTLE_SWEEPS)
         labels[:, number], cuts[number] = found
@@ -112,10 +113,14 @@ def solve_runs(
     return labels, CUT_WEIGHT * cost
 
 
-def _own_count(run: Run, links: np.ndarray, evidence: np.ndarray, sizes: np.ndarray) -> int:
+def _own_count(
+    run: Run, links: np.ndarray, evidence: np.ndarray, sizes: np.ndarray, picked: float
+) -> int:
     """Merge all the way, and return where to stop: at the run's aim, unless that breaks answers."""
     if len(sizes) < 3:
         return len(sizes)
     broken = join(links, evidence, sizes, 1, run.balance)[1][::-1].cumsum()
     counts = np.arange(2, len(sizes) + 1)
-    return int(counts[(broken + AIM_WEIGHT * np.abs(np.log(counts / run.aim))).argmin()])
+    fewer = np.log(run.aim / counts)
+    cost = broken + AIM_WEIGHT * np.abs(fewer) + picked * run.strength * fewer.clip(0)
+    return int(counts[cost.argmin()])

@@ -13,6 +13,7 @@ from pairloom.cluster.consensus import Consensus
 from pairloom.cluster.crowd import Crowd, at_rows
 from pairloom.cluster.discriminant import sharpened, sharpening
 from pairloom.cluster.evidence import Evidence, against_first_map
+from pairloom.cluster.openness import Corrections
 from pairloom.cluster.precomputed import Precomputed
 from pairloom.cluster.reference import printed_scores
 from pairloom.cluster.rounding import fill_empty_clusters, remnants, round_answered
@@ -57,6 +58,7 @@ class Solution:
         count: int | None,
         kept: np.ndarray,
         presumed: np.ndarray,
+        picked: np.ndarray,
         printed: bool,
     ) -> Self:
         """Cluster the `kept` rows; with `printed`, by the paper's equations as they stand."""
@@ -72,17 +74,28 @@ class Solution:
 
         judges = tests | against_first_map(pairs.name, nodes, ensemble.unaided_votes)
         evidence = Evidence.from_pairs(pairs, nodes, present, ensemble.firmness, judges)
-        consensus = Consensus.find(ensemble, evidence, live)
+        first_map = None if count else ensemble.unaided_votes
+        corrections = Corrections.find(first_map, pairs, evidence, picked[rows])
+        consensus = Consensus.find(ensemble, evidence, live, corrections.joins)
         factors = sharpening(geometry.views[0], consensus.votes, live)
         votes = sharpened(consensus.votes, factors)
         fair = sharpened(consensus.fair_votes, factors[nodes])
         classes = Classes.find(pairs, votes[nodes], present, auto=not count)
         votes, fair = classes.widened(votes), classes.widened(fair)
-        first_map = None if count else ensemble.unaided_votes
         crowd = None if pairs is answers else Crowd(geometry, answers, pairs, kept[answered])
         unheard = crowd.support(SCEPTICAL.chances(votes)) if crowd else None
         teaching = Teaching.find(
-            pre, pairs, classes, nodes, present, tests, votes, fair, first_map, unheard
+            pre,
+            pairs,
+            classes,
+            nodes,
+            present,
+            tests,
+            corrections.rows,
+            votes,
+            fair,
+            first_map,
+            unheard,
         )
 
         scores, beliefs = teaching.scores, crowd.beliefs(teaching) if crowd else teaching.beliefs

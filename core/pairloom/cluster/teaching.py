@@ -9,6 +9,7 @@ from pairloom.cluster.calibration import Calibration
 from pairloom.cluster.classes import Classes
 from pairloom.cluster.learner import Learner
 from pairloom.cluster.nearby import FEW_KINDS, Nearby, as_shares, most_telling
+from pairloom.cluster.openness import blend, openness_of, tested_openness
 from pairloom.cluster.precomputed import Precomputed
 from pairloom.cluster.trust import firm_support, weigh_answers
 from pairloom.constraints import PairSet
@@ -21,7 +22,7 @@ PRIOR_MEAN = 0.3  # the share of the runs' votes that the learner starts from
 PAIRS_SAY, LABELS_SAY, LEAST_SAY, SAY_INERTIA = 0.3, 1.0, 0.1, 2.0
 NEARBY_SAY, MANY_MISSED = 0.8, 0.4  # among very many kinds, if the runs miss this share of labels
 MOST_TAUGHT, MOST_TAUGHT_OF_SAMPLE = 4000, 600
-OPENNESS_POWER, INTRUSION = 3, 2.0
+INTRUSION = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +52,7 @@ class Teaching:
         nodes: np.ndarray,
         present: np.ndarray,
         tests: np.ndarray,
+        picked: np.ndarray,
         votes: np.ndarray,
         fair: np.ndarray,
         first_map: np.ndarray | None,
@@ -60,8 +62,9 @@ class Teaching:
 
         `fair` holds their votes from runs that did not hear them. `first_map` holds the nodes'
         votes before any answer, or None if the number of clusters is given. All rows teach, but
-        only `tests` show how far the scores can be trusted. If `pairs` are a sample, `unheard` is
-        the support that the whole set gives their rows.
+        only `tests` show how far the scores can be trusted, and the `picked` do not show how many
+        kinds there are. If `pairs` are a sample, `unheard` is the support that the whole set gives
+        their rows.
         """
         bank = pre.bank
         support = classes.with_names(firm_support(pairs, classes.prior(SCEPTICAL, votes[nodes])))
@@ -79,7 +82,10 @@ class Teaching:
         placed = taught[targets[taught].max(axis=1) > PLACED]
         homes = targets[placed].argmax(axis=1)
         known = np.bincount(homes, minlength=classes.width) > 0
-        openness = 1.0 if first_map is None else _openness(first_map[nodes[placed]], homes)
+        met = ~picked[placed]
+        openness = (
+            1.0 if first_map is None else openness_of(first_map[nodes[placed[met]]], homes[met])
+        )
 
         learned = np.zeros_like(votes)
         learned[:, known] = learner.predict(bank.values, known)
@@ -94,6 +100,9 @@ class Teaching:
         scores = votes + say * (learned - (1 - PRIOR_MEAN) * votes)
         held_out = fair + say * fair_change
 
+        if openness < 1:
+            asked = present & ~picked
+            openness = tested_openness(openness, pairs, asked, fair, held_out, known, 1 - labelled)
         kinds = known.sum() + openness * np.count_nonzero(votes.any(axis=0) & ~known)
         nearby, named, vacant = None, taught[classes.name[taught] >= 0], openness * ~known
         if len(named) and kinds > FEW_KINDS:
@@ -110,8 +119,8 @@ class Teaching:
             held_out += weight * (fair_local - held_out)
             # A cluster around rows that have other names is only a piece of those kinds.
             vacant = vacant * np.exp(-INTRUSION * nearby.weight * fair[named].sum(axis=0))
-        scores = _blend(votes, scores, known, vacant)
-        held_out = _blend(fair, held_out, known, vacant)
+        scores = blend(votes, scores, known, vacant)
+        held_out = blend(fair, held_out, known, vacant)
 
         calibration = Calibration.fit(held_out[tests], support[tests])
         prior = classes.prior(calibration, held_out)
@@ -139,23 +148,3 @@ def _say(change: np.ndarray, error: np.ndarray, sureness: np.ndarray, expected: 
     mended = sureness @ (change * error).sum(axis=1) + SAY_INERTIA * expected
     moved = sureness @ np.square(change).sum(axis=1) + SAY_INERTIA
     return float(np.clip(mended / moved, LEAST_SAY, 1))
-
-
-def _openness(first_votes: np.ndarray, homes: np.ndarray) -> float:
-    """Compare the kinds that the placed rows show with the first map's clusters that they touch."""
-    clearness = np.square(first_votes)
-    kinds = np.zeros(homes.max(initial=0) + 1)
-    np.maximum.at(kinds, homes, clearness.max(axis=1))
-    touched = clearness.max(axis=0, initial=0).sum()
-    return float(min((kinds.sum() + 1) / (touched + 1.1), 1) ** OPENNESS_POWER)
-
-
-def _blend(
-    votes: np.ndarray, taught: np.ndarray, known: np.ndarray, vacant: np.ndarray
-) -> np.ndarray:
-    """Other clusters keep their votes as far as they are `vacant`. The known share the rest."""
-    if not known.any():
-        return votes
-    others = votes * vacant.astype(np.float32)
-    own = normalised((np.maximum(taught, 0) + 1e-3 * votes + 1e-6) * known)
-    return others + own * np.maximum(1 - others @ np.ones(len(known), np.float32), 0)[:, None]

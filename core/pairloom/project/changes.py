@@ -192,6 +192,8 @@ class Pin:
     source: str
     author: str
     created_at: str
+    asked: bool = False
+    """Whether the rows were put to that person, rather than chosen by them."""
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from pairloom.project.state import State
 
 ASIDE = NONE
 """The label of a row in no cluster: one that was set aside, or that has nothing to compare."""
+MOST_EXAMINED = 2000  # rows, so that a flood of pairs does not slow every click
 NOTHING_TO_COMPARE = "Nothing to compare"
 
 
@@ -169,6 +170,12 @@ class Clustering:
         """Which of the pinned rows were given a name."""
         codes = [code for code, pin in self.partition.pins.items() if pin.source == "label"]
         return self.pinned & np.isin(self.column("pin"), codes)
+
+    @cached_property
+    def vague(self) -> np.ndarray:
+        """The rows that were linked on the map, and lack most of their values."""
+        rows = np.unique(self.pair_table.ends[self.pair_table.made_by("map")])[:MOST_EXAMINED]
+        return rows[~self.source.legible(rows)]
 
     @cached_property
     def at_home(self) -> np.ndarray:

@@ -115,9 +115,11 @@ class Commands:
         """Let the engine make its guesses afresh."""
         return self._edit(Kind.RECLUSTER, lambda draft: draft.changes.append(Recluster()))
 
-    def label(self, rows: ArrayLike, name: str) -> bool:
+    def label(self, rows: ArrayLike, name: str, asked: bool = False) -> bool:
+        """With `asked`, it is the answer to a question."""
         self._need_clusters()
-        return self._edit(Kind.LABEL, labelling.label, {shaping.tidy_name(name): self._rows(rows)})
+        named = {shaping.tidy_name(name): self._rows(rows)}
+        return self._edit(Kind.LABEL, labelling.label, named, asked)
 
     def label_from(self, column: str) -> bool:
         """Take a partly filled column's values as labels."""

@@ -56,13 +56,13 @@ class Draft:
         self.put(rows[self.get("cluster")[rows] != cluster], home=NONE, anchor=0, pin=NONE)
         self.put(rows, cluster=cluster, due=0)
 
-    def pin(self, rows: np.ndarray, cluster: int, source: str) -> None:
+    def pin(self, rows: np.ndarray, cluster: int, source: str, asked: bool = False) -> None:
         """Place rows for good. One that is labelled there already stays as it is."""
         self.place(rows, cluster)
         pins = self.partition.pins
         enough = [code for code, pin in pins.items() if pin.source in (source, "label")]
         if len(rows := rows[~np.isin(self.get("pin")[rows], enough)]):
-            pins[len(pins)] = Pin(len(pins), cluster, source, self.author, time_now())
+            pins[len(pins)] = Pin(len(pins), cluster, source, self.author, time_now(), asked)
             self.put(rows, pin=len(pins) - 1)
 
     def keep(self, cluster: int, anchors: np.ndarray) -> None:

@@ -110,9 +110,11 @@ class Proposal:
         rows, groups = pairs.rows[placed], pairs.group[placed]
         firm = ~self.free[rows]
         chosen = np.full(pairs.n_groups, NONE)
-        for deciding in (slice(None), labels[rows] != self.proposed[rows], firm):
+        clear = ~np.isin(rows, self.now.vague)
+        for deciding in (slice(None), clear, clear & (labels[rows] != self.proposed[rows]), firm):
             chosen[groups[deciding]] = labels[rows[deciding]]
         fixed = np.bincount(groups[firm], minlength=pairs.n_groups) > 0
+        has_clear = np.bincount(groups[clear], minlength=pairs.n_groups) > 0
         first_row = np.full(pairs.n_groups, len(labels))
         np.minimum.at(first_row, groups, rows)
 
@@ -123,7 +125,7 @@ class Proposal:
         for clashing in pairs.apart[(first == second) & (first != NONE)].tolist():
             movable = [group for group in clashing if not fixed[group]]
             if movable and len(set(chosen[clashing])) == 1:
-                group = min(movable, key=is_as_proposed)
+                group = min(movable, key=lambda each: (has_clear[each], is_as_proposed(each)))
                 barred = set(chosen[pairs.kept_from(group)].tolist())
                 chosen[group] = self._next_best(first_row[group], barred)
         labels[rows[~firm]] = chosen[groups[~firm]]

@@ -24,7 +24,7 @@ from pairloom.project.shaping import (
 from pairloom.project.snapshot import Snapshot
 
 
-def label(draft: Draft, named: Mapping[str, np.ndarray]) -> None:
+def label(draft: Draft, named: Mapping[str, np.ndarray], asked: bool = False) -> None:
     """Put rows under names. A new name takes over their cluster, if that is only a guess."""
     now = draft.now
     homes, taken = {text: each for each, text in now.names.items()}, {NONE, *now.kept}
@@ -36,7 +36,7 @@ def label(draft: Draft, named: Mapping[str, np.ndarray]) -> None:
             homes[text] = new_cluster(draft) if cluster in taken else cluster
             taken.add(homes[text])
             give_name(draft, homes[text], text)
-        draft.pin(rows, homes[text], "label")
+        draft.pin(rows, homes[text], "label", asked)
     if draft.finish():
         draft.changes += [*_second_thoughts(draft), Recluster()]
         for conflict in draft.new_conflicts():
@@ -62,7 +62,8 @@ def label_from(draft: Draft, column: str) -> None:
             f"and a project can have up to {MAX_CLUSTERS} clusters."
         )
     rows = np.flatnonzero((codes >= 0) & ~(now.pinned | now.in_locked | now.aside))
-    label(draft, {names[code]: rows[codes[rows] == code] for code in np.unique(codes[rows])})
+    named = {names[code]: rows[codes[rows] == code] for code in np.unique(codes[rows])}
+    label(draft, named, asked=True)  # a column is no reaction to these clusters
 
 
 def rule_out(

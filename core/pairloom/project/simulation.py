@@ -66,7 +66,7 @@ class Simulation:
             case NameQuestion(row):
                 name, draft = self._names[self._truth[row]][:MAX_NAME], Draft(now, AUTHOR)
                 try:
-                    labelling.label(draft, {name: np.array([row])})
+                    labelling.label(draft, {name: np.array([row])}, asked=True)
                 except InputError:  # more names than a project can have clusters
                     return "", []
                 return name, draft.finish()

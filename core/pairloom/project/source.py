@@ -62,15 +62,19 @@ class Source:
         """Spare other data the models' work on the texts and pictures that it shares with this."""
         dataset.meanings.update(self.dataset.meanings | dataset.meanings)
 
-    def is_legible(self, row: int) -> bool:
-        """Tell whether a row has at least half of the values that rows are compared by."""
+    def legible(self, rows: np.ndarray) -> np.ndarray:
+        """Tell which rows have at least half of the values that rows are compared by."""
         columns = self.schema.columns(*FEATURE_ROLES)[:LEGIBILITY_COLUMNS]
-        if not columns or self.dataset.vectors is not None:
-            return True
-        cells = pd.Series(
-            [self.dataset.table[column].array[row] for column in columns], dtype="str"
+        if not (columns and len(rows)) or self.dataset.vectors is not None:
+            return np.ones(len(rows), bool)
+        cells = np.concatenate(
+            [self.dataset.table[name].array[rows].astype(object) for name in columns]
         )
-        return bool(np.mean(is_missing(trimmed(cells))) <= 0.5)
+        gaps = np.asarray(is_missing(trimmed(pd.Series(cells, dtype="str"))))
+        return gaps.reshape(len(columns), -1).mean(axis=0) <= 0.5
+
+    def is_legible(self, row: int) -> bool:
+        return bool(self.legible(np.array([row]))[0])
 
     @cached_property
     def expression(self) -> Expression | None:

@@ -16,6 +16,7 @@ from pairloom.project.partition import NONE
 
 TAUGHT_ROWS = 2000  # the engine's cost grows with its labelled rows
 SWEEP_ROWS, SWEEP_SHARE = 10, 1 / 3
+UNPICKED = ("question", "none", "audit", "import", "column")  # sources of pairs
 NO_PAIRS = np.empty((0, 2), np.int64)
 
 
@@ -30,6 +31,8 @@ class Teaching:
     method: str
     presumed: np.ndarray
     """The rows that are no fair test of the engine: its own choices, and only its mistakes."""
+    picked: np.ndarray
+    """The paired or labelled rows that someone chose, rather than was asked about."""
 
     @classmethod
     def from_work(cls, now: Clustering, blank_rows: np.ndarray) -> Self:
@@ -40,7 +43,10 @@ class Teaching:
         strangers = pairs[pairs.made_by("review")].ends[:, 0]
         rows = np.array([*labels, *strangers], np.int64)
         presumed = rows[~_labelled_singly(now)[rows]]
-        return cls(*now.pair_set.listed, count, left_out, labels, now.method, presumed)
+        # Where a row of gaps lies is chance, so its pairs hold but say nothing of its neighbours.
+        must, cannot = (_not_touching(each, now.vague) for each in now.pair_set.listed)
+        picked = _picked(now, np.fromiter(labels, np.int64))
+        return cls(must, cannot, count, left_out, labels, now.method, presumed, picked)
 
     @classmethod
     def from_clusters(cls, now: Clustering, blank_rows: np.ndarray) -> Self:
@@ -52,7 +58,7 @@ class Teaching:
         rows = _sample(np.flatnonzero(np.isin(labels, largest)), labels)
         taught = dict(zip(rows.tolist(), labels[rows].tolist(), strict=True))
         count, presumed = len({*taught.values()}) or 1, rows[~_labelled_singly(now)[rows]]
-        return cls(NO_PAIRS, NO_PAIRS, count, left_out, taught, "default", presumed)
+        return cls(NO_PAIRS, NO_PAIRS, count, left_out, taught, "default", presumed, NO_PAIRS[:, 0])
 
     @property
     def rows(self) -> np.ndarray:
@@ -63,7 +69,7 @@ class Teaching:
     def without(self, rows: np.ndarray) -> Self:
         """Leave out these rows' labels, and the pairs that touch them."""
         pairs = self.must_link, self.cannot_link
-        must, cannot = (each[~np.isin(each, rows).any(axis=1)] for each in pairs)
+        must, cannot = (_not_touching(each, rows) for each in pairs)
         labelled = np.setdiff1d(np.fromiter(self.labels, np.int64), rows).tolist()
         labels = {row: self.labels[row] for row in labelled}
         return replace(self, must_link=must, cannot_link=cannot, labels=labels)
@@ -73,7 +79,7 @@ class Teaching:
         labels = np.array(sorted(self.labels.items()))
         pairs = self.must_link, self.cannot_link
         return content_key(
-            *pairs, self.n_clusters, self.set_aside, labels, self.method, self.presumed
+            *pairs, self.n_clusters, self.set_aside, labels, self.method, self.presumed, self.picked
         )
 
     def given_to(self, model: ProjectModel) -> ProjectModel:
@@ -89,9 +95,20 @@ class Teaching:
             labels=self.labels,
             method=self.method,
             presumed=self.presumed,
+            picked=self.picked,
         )
         model.taught = self.key
         return model
+
+
+def _not_touching(pairs: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    return pairs[~np.isin(pairs, rows).any(axis=1)] if len(rows) else pairs
+
+
+def _picked(now: Clustering, labelled: np.ndarray) -> np.ndarray:
+    pairs, asked = now.pair_table, [code for code, pin in now.partition.pins.items() if pin.asked]
+    chosen = labelled[~np.isin(now.column("pin")[labelled], asked)]
+    return np.union1d(pairs.ends[~pairs.made_by(*UNPICKED)], chosen)
 
 
 def _left_out(now: Clustering, blank_rows: np.ndarray) -> np.ndarray:

@@ -25,12 +25,12 @@ def edit_rows(do: Commands, event: Event, rows: np.ndarray) -> tuple[bool, str]:
     raise InputError(UNKNOWN)
 
 
-def label_rows(do: Commands, rows: np.ndarray, typed: str) -> tuple[bool, str]:
+def label_rows(do: Commands, rows: np.ndarray, typed: str, asked: bool = False) -> tuple[bool, str]:
     """The browser's list of names may be a moment behind a colleague's new one."""
     names = do.project.clustering().names.values()
     name = as_known(typed.strip(), names)
     new = "" if name in names else ", a new name"
-    return do.label(rows, name), f"Labelled {counted(len(rows), 'row')} “{name}”{new}."
+    return do.label(rows, name, asked), f"Labelled {counted(len(rows), 'row')} “{name}”{new}."
 
 
 def as_known(typed: str, names: Collection[str]) -> str:

@@ -48,11 +48,11 @@ def _on_pair(do: Commands, event: Event) -> tuple[bool, str]:
 def _on_name_answer(do: Commands, event: Event, row: int) -> tuple[bool, str]:
     match event:
         case {"type": "answer", "value": str(typed)}:
-            return label_rows(do, np.array([row]), typed)
+            return label_rows(do, np.array([row]), typed, asked=True)
         case {"type": "answer", "cluster": int(cluster)}:
             if not (name := do.project.clustering().names.get(cluster)):
                 raise InputError("That name was taken away just now. Please answer again.")
-            return label_rows(do, np.array([row]), name)
+            return label_rows(do, np.array([row]), name, asked=True)
         case {"type": "answer", "none": list(clusters)}:
             return do.none_of(row, clusters), "Answered “none of these”."
         case {"type": "answer"}:
