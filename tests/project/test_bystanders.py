@@ -54,3 +54,17 @@ def test_after_a_split_a_name_follows_its_labels_but_not_a_row_that_was_moved_in
     labels = do.project.snapshot().labels
     named, other = (labels[:60], labels[60:])[:: 1 if gesture == "move" else -1]
     assert np.mean(named == 0) > 0.8 and np.mean(other == 0) < 0.2
+
+
+def test_names_trade_no_rows_over_a_new_count_or_a_bare_sign_off():
+    do = working_on(slice(500), 5)
+    before = do.project.snapshot()
+    for cluster in before.clusters:
+        do.name(cluster, f"kind {cluster}")
+    for count in (6, 8, 5):
+        do.set_count(count)
+        labels = do.project.snapshot().labels
+        assert len(set(labels)) == count
+        assert not (np.isin(labels, before.clusters) & (labels != before.labels)).any()
+    do.sign_off(before.clusters[0], "done")
+    assert (do.project.snapshot().labels == before.labels).all()

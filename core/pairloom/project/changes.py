@@ -56,7 +56,8 @@ class Kind(StrEnum):
 ANSWERS = {Kind.PAIR, Kind.ANSWER, Kind.FLIP, Kind.CONFIRM, Kind.REMOVE}
 ANSWERS |= {Kind.LABEL, Kind.NONE_OF, Kind.REVIEW, Kind.SIGN_OFF}
 """The edits that are about a few rows or one cluster, and ask for no fresh guesses elsewhere."""
-ANSWERED = "answered"
+ANSWERED, APPROVED, RECOUNTED = "answered", "approved", "recounted"
+"""All that the engine has yet to respond to: answers, a bare sign-off, or a new count."""
 
 
 # These add up to a `State`, and name rows by id. Undo leaves them out.
@@ -249,8 +250,16 @@ class Edit:
 
     def calling(self, unsettled: object) -> list[Status]:
         """Return what this edit leaves the engine to do, given what it had to do before."""
-        only_answers = self.kind in ANSWERS and unsettled is not True
-        return [Status("unsettled", ANSWERED if only_answers else True)] * self.calls_engine
+        wish: object = ANSWERED if self.kind in ANSWERS else True
+        if self.kind == Kind.COUNT:
+            wish = RECOUNTED
+        elif self.kind == Kind.SIGN_OFF and not any(
+            isinstance(c, Link | Pin) for c in self.changes
+        ):
+            wish = APPROVED
+        if unsettled and unsettled != wish:
+            wish = ANSWERED if {unsettled, wish} == {ANSWERED, APPROVED} else True
+        return [Status("unsettled", wish)] * self.calls_engine
 
 
 @dataclass(frozen=True)

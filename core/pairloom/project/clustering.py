@@ -8,7 +8,7 @@ import pandas as pd
 
 from pairloom.cluster.estimator import MAX_CLUSTERS
 from pairloom.constraints import PairSet
-from pairloom.project.changes import ANSWERED, Change, Edit
+from pairloom.project.changes import ANSWERED, APPROVED, RECOUNTED, Change, Edit
 from pairloom.project.pair_table import LocatedPairs, PairTable
 from pairloom.project.pairs import Conflict, Pair, pair_key, rows_of
 from pairloom.project.partition import NONE, NOVEL, OLD, Partition
@@ -214,7 +214,12 @@ class Clustering:
     @property
     def only_answered(self) -> bool:
         """Whether the engine has answers to respond to, and no request to guess afresh."""
-        return self.partition.status["unsettled"] == ANSWERED
+        return self.partition.status["unsettled"] in (ANSWERED, APPROVED)
+
+    @property
+    def no_news_of_rows(self) -> bool:
+        """Whether nothing that awaits the engine says where any row belongs."""
+        return self.partition.status["unsettled"] in (APPROVED, RECOUNTED)
 
     @cached_property
     def due(self) -> np.ndarray:

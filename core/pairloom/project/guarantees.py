@@ -59,6 +59,13 @@ class Proposal:
         if now.n_clusters in ("auto", count) or count == offered:
             self.labels = labels
 
+    def stop_trade_between_names(self) -> None:
+        """No row goes from one name to another, either directly or by way of a guess."""
+        named, home = np.setdiff1d(list(self.now.names), self.now.locked), self.now.column("home")
+        origin = np.where(np.isin(self.before, named), self.before, home)
+        traded = self.free & np.isin(origin, named) & np.isin(self.labels, named)
+        self.labels[traded] = origin[traded]
+
     def stop_drift(self, model: LocalClustering, but: Collection[int] = ()) -> None:
         """Most of a cluster's home rows stay in it, and with its pinned rows stay most of it.
 

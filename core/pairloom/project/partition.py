@@ -28,7 +28,7 @@ class Partition:
         self.marks: dict[int, Mark] = {}
         self.pins: dict[int, Pin] = {}
         self.status: dict[Any, Any] = {
-            "unsettled": False,  # True or ANSWERED if the engine has yet to respond to something
+            "unsettled": False,  # what the engine has yet to respond to; see `Edit.calling`
             "added": 0,  # clusters made by hand, less those removed by hand
             "claimed": {},  # each `Name` that has found its cluster, with its edit
         }

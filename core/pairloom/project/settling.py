@@ -35,6 +35,8 @@ def _rearranged(
     proposal.close_locked()
     if now.only_answered and now.kept:
         proposal.spare_bystanders()
+    if now.no_news_of_rows:
+        proposal.stop_trade_between_names()
     proposal.stop_drift(model, but=growing)
     proposal.honour_pairs()
     if now.n_clusters != "auto":
