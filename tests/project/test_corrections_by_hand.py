@@ -43,3 +43,12 @@ def test_a_pair_on_a_row_of_gaps_moves_that_row_alone(same):
         assert np.flatnonzero(after != before).tolist() == [0]
         assert (after[0] == after[other]) == same
         project.undo("Ann")
+
+
+def test_pairs_still_teach_where_every_row_is_mostly_gaps():
+    table = load_wine(as_frame=True).data
+    table = table.where(np.random.default_rng(0).random(table.shape).argsort() < 5)
+    dataset = Dataset("wine", table)
+    project = Project.in_memory(dataset, guess_schema(dataset), 3)
+    Commands(project, "Ann").link(*project.ids[[0, 100]], True)
+    assert sorted(set(project.snapshot().taught_rows)) == [0, 100]

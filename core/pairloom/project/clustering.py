@@ -173,9 +173,9 @@ class Clustering:
 
     @cached_property
     def vague(self) -> np.ndarray:
-        """The rows that were linked on the map, and lack most of their values."""
+        """The rows that were linked on the map, and lack most of their values, unlike most rows."""
         rows = np.unique(self.pair_table.ends[self.pair_table.made_by("map")])[:MOST_EXAMINED]
-        return rows[~self.source.legible(rows)]
+        return rows[~self.source.legible(rows)] if self.source.mostly_legible else rows[:0]
 
     @cached_property
     def at_home(self) -> np.ndarray:

@@ -9,7 +9,7 @@ from pairloom.project.changes import Pin
 from pairloom.project.clustering import Clustering
 from pairloom.project.pairs import Pair
 
-SOURCES = ("label", "move", "group", "apart", "sign-off", "lock")  # earlier bundles say "lock"
+SOURCES = ("label", "move", "group", "apart", "sign-off")
 
 
 def asserted_pairs(now: Clustering) -> list[Pair]:

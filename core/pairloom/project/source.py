@@ -21,6 +21,7 @@ from pairloom.data.cells import is_missing, trimmed
 from pairloom.data.expression import Expression, expression_of
 from pairloom.encode.code_features import coded
 from pairloom.numeric.progress import Progress
+from pairloom.numeric.sampling import thinned
 
 if TYPE_CHECKING:
     from pairloom.project.versions import Versions
@@ -72,6 +73,10 @@ class Source:
         )
         gaps = np.asarray(is_missing(trimmed(pd.Series(cells, dtype="str"))))
         return gaps.reshape(len(columns), -1).mean(axis=0) <= 0.5
+
+    @cached_property
+    def mostly_legible(self) -> bool:
+        return bool(self.legible(thinned(np.arange(len(self.ids)), 200)).mean() > 0.5)
 
     def is_legible(self, row: int) -> bool:
         return bool(self.legible(np.array([row]))[0])
