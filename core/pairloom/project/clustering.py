@@ -18,7 +18,7 @@ from pairloom.project.state import State
 
 ASIDE = NONE
 """The label of a row in no cluster: one that was set aside, or that has nothing to compare."""
-MOST_EXAMINED = 2000  # rows, so that a flood of pairs does not slow every click
+MOST_EXAMINED = 1000  # pairs, so that a flood of them does not slow every click
 NOTHING_TO_COMPARE = "Nothing to compare"
 
 
@@ -174,7 +174,8 @@ class Clustering:
     @cached_property
     def vague(self) -> np.ndarray:
         """The rows that were linked on the map, and lack most of their values, unlike most rows."""
-        rows = np.unique(self.pair_table.ends[self.pair_table.made_by("map")])[:MOST_EXAMINED]
+        latest = np.flatnonzero(self.pair_table.made_by("map"))[-MOST_EXAMINED:]
+        rows = np.unique(self.pair_table[latest].ends)
         return rows[~self.source.legible(rows)] if self.source.mostly_legible else rows[:0]
 
     @cached_property

@@ -107,8 +107,10 @@ def _not_touching(pairs: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
 def _picked(now: Clustering, labelled: np.ndarray) -> np.ndarray:
     pairs, asked = now.pair_table, [code for code, pin in now.partition.pins.items() if pin.asked]
-    chosen = labelled[~np.isin(now.column("pin")[labelled], asked)]
-    return np.union1d(pairs.ends[~pairs.made_by(*UNPICKED)], chosen)
+    picked = np.zeros(len(now.labels), bool)
+    picked[labelled] = ~np.isin(now.column("pin")[labelled], asked)
+    picked[pairs.ends.compress(~pairs.made_by(*UNPICKED), axis=0)] = True
+    return np.flatnonzero(picked)
 
 
 def _left_out(now: Clustering, blank_rows: np.ndarray) -> np.ndarray:
