@@ -38,16 +38,13 @@ class Precomputed:
     @classmethod
     def build(cls, X: Matrix, seed: int, progress: Progress) -> Self:
         geometry = Geometry.build(X, seed, progress)
-
-        def from_nodes() -> tuple[list[Cells], FeatureBank]:
-            cells = _tile(geometry, min(FEWEST_CELLS, max(len(geometry.nodes) // 2, 40)), seed)
-            return cells, FeatureBank.build(geometry.views, cells, seed)
-
+        cells = _tile(geometry, min(FEWEST_CELLS, max(len(geometry.nodes) // 2, 40)), seed)
+        # The bank is mostly Python on one core, and anchoring is compiled code on all the others.
         with blas_on_one_thread(), ThreadPoolExecutor(1) as pool:
-            built = pool.submit(from_nodes)
+            bank = pool.submit(FeatureBank.build, geometry.views, cells, seed)
             geometry.anchor_rows(progress)
             progress(0.9, "Forming the clusters")
-        return cls(geometry, *built.result(), seed)
+        return cls(geometry, cells, bank.result(), seed)
 
     @cached_property
     def terrain(self) -> Terrain:
