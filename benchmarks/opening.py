@@ -33,6 +33,15 @@ from pairloom.project import Library
 
 CLICKABLE, FINAL, REOPENED = "Clickable, clustered map", "Final map", "Reopened after a restart"
 SCRIPTS = {"Script": True, "Script, newer optimiser": False}
+# Notes the frame that first shows each map. Asking the page from outside adds up to 0.4 s.
+NOTE_FRAMES = """
+window.shownAt = {};
+new MutationObserver(() => {
+  const { layout, revision } = document.querySelector("[data-layout]")?.dataset ?? {};
+  if (!layout || revision === "0") return;
+  requestAnimationFrame(() => setTimeout(() => (shownAt[layout] ??= Date.now() / 1000)));
+}).observe(document, { subtree: true, childList: true, attributes: true });
+"""
 
 
 def script(path: Path, compatibility_layout: bool, rows: int | None = None) -> np.ndarray:
@@ -53,23 +62,27 @@ def trustworthiness(X: np.ndarray, xy: np.ndarray, k: int = 15) -> float:
 def ours(browser: Browser, path: Path, home: Path) -> tuple[dict[str, float], np.ndarray]:
     with Server(home) as server, visitor(browser) as page:
         clicker, times = Clicker(page), {}
+        page.add_init_script(NOTE_FRAMES)
+
+        def shown_after(start: float, url: str) -> tuple[float, float]:
+            """The seconds to the first map, and to the final one."""
+            clicker.open(url).wait_for_final_map()
+            shown = page.wait_for_function("shownAt.final && shownAt").json_value()
+            return min(shown.values()) - start, shown["final"] - start
+
         small = add_project(home, *load_example("wine"), 3)
         clicker.open(map_url(server, small)).wait_for_final_map()
 
-        start = time.perf_counter()
+        start = time.time()
         dataset = read_dataset(path)
         project_id = add_project(home, dataset, guess_schema(dataset), 10)
-        clicker.open(map_url(server, project_id))
-        times[CLICKABLE] = time.perf_counter() - start
-        clicker.wait_for_final_map()
-        times[FINAL] = time.perf_counter() - start
+        times[CLICKABLE], times[FINAL] = shown_after(start, map_url(server, project_id))
 
         page.goto("about:blank")
         server.restart()
         clicker.open(map_url(server, small))
         page.wait_for_timeout(4000)  # for the server to finish starting its worker
-        reopen = map_url(server, project_id)
-        times[REOPENED] = measuring.seconds(lambda: clicker.open(reopen).wait_for_final_map())
+        times[REOPENED] = shown_after(time.time(), map_url(server, project_id))[1]
     with closing(Library(home)) as library:
         return times, library.open(project_id).layout().xy
 
