@@ -33,11 +33,11 @@ from pairloom.project import Library
 
 CLICKABLE, FINAL, REOPENED = "Clickable, clustered map", "Final map", "Reopened after a restart"
 SCRIPTS = {"Script": True, "Script, newer optimiser": False}
-# Notes the frame that first shows each map. Asking the page from outside adds up to 0.4 s.
+# Notes the frame that first shows each map, which is finer than asking from outside.
 NOTE_FRAMES = """
 window.shownAt = {};
 new MutationObserver(() => {
-  const { layout, revision } = document.querySelector("[data-layout]")?.dataset ?? {};
+  const { layout, revision } = document.querySelector(".stage[data-layout]")?.dataset ?? {};
   if (!layout || revision === "0") return;
   requestAnimationFrame(() => setTimeout(() => (shownAt[layout] ??= Date.now() / 1000)));
 }).observe(document, { subtree: true, childList: true, attributes: true });

@@ -5,7 +5,7 @@ import random
 from map_page import MapPage
 
 MAP_OR_FAULT = (
-    "[data-layout]:not([data-revision='0']), [data-testid=stException], [data-testid=stAlert]"
+    ".stage[data-layout]:not([data-revision='0']), [data-testid=stException], [data-testid=stAlert]"
 )
 
 # Runs in the page. It notes every event that enters the outbox, and times each input from the

@@ -42,7 +42,7 @@ class Teaching:
         left_out, labels = _left_out(now, blank_rows), _kept_labels(now)
         strangers = pairs[pairs.made_by("review")].ends[:, 0]
         rows = np.array([*labels, *strangers], np.int64)
-        presumed = rows[~_labelled_singly(now)[rows]]
+        presumed = _presumed(now, rows)
         # Where a row of gaps lies is chance, so its pairs hold but say nothing of its neighbours.
         must, cannot = (_not_touching(each, now.vague) for each in now.pair_set.listed)
         picked = _picked(now, np.fromiter(labels, np.int64))
@@ -57,7 +57,7 @@ class Teaching:
         largest = np.argsort(-np.bincount(labels + 1)[1:], kind="stable")[:MAX_CLUSTERS]
         rows = _sample(np.flatnonzero(np.isin(labels, largest)), labels)
         taught = dict(zip(rows.tolist(), labels[rows].tolist(), strict=True))
-        count, presumed = len({*taught.values()}) or 1, rows[~_labelled_singly(now)[rows]]
+        count, presumed = len({*taught.values()}) or 1, _presumed(now, rows)
         return cls(NO_PAIRS, NO_PAIRS, count, left_out, taught, "default", presumed, NO_PAIRS[:, 0])
 
     @property
@@ -123,10 +123,13 @@ def _left_out(now: Clustering, blank_rows: np.ndarray) -> np.ndarray:
     return np.flatnonzero(left_out & ~left_out.all())
 
 
-def _labelled_singly(now: Clustering) -> np.ndarray:
-    """Return which rows were labelled, other than by one sweep over much of a cluster."""
+def _presumed(now: Clustering, rows: np.ndarray) -> np.ndarray:
+    """Return those rows that have no label, or got it in one sweep over much of a cluster."""
+    if not len(rows):
+        return rows
     codes, sizes = now.column("pin") + 1, np.bincount(now.labels + 1)[now.labels + 1]
-    return now.labelled & (np.bincount(codes)[codes] < np.maximum(SWEEP_ROWS, SWEEP_SHARE * sizes))
+    swept = np.bincount(codes)[codes] >= np.maximum(SWEEP_ROWS, SWEEP_SHARE * sizes)
+    return rows[(swept | ~now.labelled)[rows]]
 
 
 def _kept_labels(now: Clustering) -> dict[int, int]:
