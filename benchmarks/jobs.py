@@ -146,7 +146,7 @@ def pictures(page, url, data, scratch):
     assert rows["image"].tolist() == names
     return expert, (
         f"{np.mean(rows['cluster_name'] == kinds):.1%} rightly named; "
-        f"{locked} of {rows['cluster'].nunique()} clusters named and locked"
+        f"{locked} of {rows['cluster'].nunique()} clusters named and signed off"
     )
 
 

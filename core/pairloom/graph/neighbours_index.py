@@ -1,7 +1,7 @@
 """An inverted-file index: rows are filed in K-means cells, and a query visits the nearest cells.
 
 The cells' centres are filed in regions in the same way, which keeps the cost of a query level
-as the data grows. pynndescent takes over twice as long, and must first be compiled.
+as the data grows. pynndescent takes about twice as long, and must first be compiled.
 """
 
 from collections.abc import Callable
