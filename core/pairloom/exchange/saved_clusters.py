@@ -44,7 +44,14 @@ def read_saved(text: str) -> SavedClusters:
         for m in document["marks"]
     ]
     pins = [
-        Pin(int(p["code"]), int(p["cluster"]), *_texts(p, "source", "author", "created_at"))
+        Pin(
+            int(p["code"]),
+            int(p["cluster"]),
+            str(p["source"]),
+            str(p["author"]),
+            str(p["created_at"]),
+            bool(p.get("asked")),
+        )
         for p in document["pins"]
     ]
     count, cells = document["n_clusters"], rows.to_numpy()
@@ -60,7 +67,3 @@ def _joined_name(text: str) -> str:
     """Several names that found one cluster may be longer, together, than any one name."""
     parts = text.split(" + ") if isinstance(text, str) else [text]
     return " + ".join(map(tidy_name, parts))
-
-
-def _texts(fields: dict[str, object], *keys: str) -> list[str]:
-    return [str(fields[key]) for key in keys]
