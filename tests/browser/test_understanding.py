@@ -1,5 +1,7 @@
 """Naming beside a colleague, looking inside a cluster, themes and comparing, in a browser."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,6 +14,11 @@ from pairloom.project import Commands, Library
 from pairloom.ui.page_parts.layout import POLL_SECONDS
 
 LONG = "Very long name " * 5
+
+
+def expect_title(page, words):
+    """The list form also waits for the last run's title to go away."""
+    expect(page.locator(".review-title")).to_have_text([re.compile(re.escape(words))])
 
 
 @pytest.fixture
@@ -27,7 +34,7 @@ def project(server):
 
 def open_clusters(page, server, project):
     page.goto(f"{server.url}/clusters?project={project.id}")
-    expect(page.locator(".review-title")).to_contain_text("4 clusters")
+    expect_title(page, "4 clusters")
     settle(page)
     return project.snapshot().labels[[0, 50, 90, 120]].tolist()
 
@@ -80,10 +87,10 @@ def test_parts_made_inside_a_cluster_become_a_theme_and_are_compared(page, serve
     click(page.locator(f".st-key-cluster-{first}"), "Look inside")
     assert MapPage(page).asks_name  # the choice of question goes along
     page.get_by_role("link", name="Clusters").click()
-    expect(page.locator(".review-title")).to_contain_text("2 clusters")
+    expect_title(page, "2 clusters")
     page.get_by_label("Name of cluster 1").fill("one half")
     page.get_by_role("link", name="Inside Wren · back to all rows").click()
-    expect(page.locator(".review-title")).to_contain_text("5 clusters · 2 named · 1 theme")
+    expect_title(page, "5 clusters · 2 named · 1 theme")
     now = project.snapshot()
     assert sorted(now.names.values()) == ["Wren", "Wren: one half"]
     assert [len(set(now.labels[start:50:2])) for start in (0, 1)] == [1, 1]
