@@ -53,8 +53,7 @@ class Consensus:
             [labels[cells.home[landmarks]].T for cells, labels in views]
             + [rival[landmarks].argmax(axis=1) for rival in ensemble.rivals]
         )
-        groups = [rival.shape[1] for rival in ensemble.rivals]
-        counts = np.hstack([*(labels.max(axis=0) + 1 for labels in runs), *groups])
+        counts = ensemble.counts(runs)
         median = np.quantile(counts, 0.5, weights=weights, method="inverted_cdf")
         count = ensemble.n_clusters or int(median)
         standing = ensemble.unaided if np.array_equal(live, ensemble.live) else None

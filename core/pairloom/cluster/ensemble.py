@@ -120,12 +120,15 @@ class Ensemble:
         chances = softmax(fits)
         return labels, np.append(chances[0] * weights, chances[1:]).astype(np.float32) + 1e-9
 
+    def counts(self, labels: list[np.ndarray]) -> np.ndarray:
+        """Return the number of clusters of each run, then each rival."""
+        groups = [rival.shape[1] for rival in self.rivals]
+        return np.hstack([*(found.max(axis=0) + 1 for found in labels), *groups])
+
     def _coarseness(self, labels: list[np.ndarray]) -> np.ndarray:
         """The log of how many times fewer clusters each run, then rival, has than the first map."""
-        groups = [rival.shape[1] for rival in self.rivals]
-        counts = np.hstack([*(found.max(axis=0) + 1 for found in labels), *groups])
         first = 1 if self.unaided is None else self.unaided.max() + 1
-        return np.log(first / counts).clip(0)
+        return np.log(first / self.counts(labels)).clip(0)
 
     def surprises(self, answers: Evidence) -> float:
         """Return about how many answers go against the consensus that there was without any."""
