@@ -176,7 +176,8 @@ class Clustering:
         """The rows that were linked on the map, and lack most of their values, unlike most rows."""
         latest = np.flatnonzero(self.pair_table.made_by("map"))[-MOST_EXAMINED:]
         rows = np.unique(self.pair_table[latest].ends)
-        return rows[~self.source.legible(rows)] if self.source.mostly_legible else rows[:0]
+        rows = rows[~self.source.legible(rows)]
+        return rows if len(rows) and self.source.mostly_legible else rows[:0]
 
     @cached_property
     def at_home(self) -> np.ndarray:
